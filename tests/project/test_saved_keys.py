@@ -18,7 +18,7 @@ from neurosim.project.schema.document import Project
 from neurosim.project.settings.catalogue import CONTROLS, FLAG_SETTINGS, TRIAL_SETTINGS
 from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.state.cards import PANES
-from neurosim.ui.widgets.preferences import Preferences
+from neurosim.ui.widgets.preferences.schema import Preferences
 
 RELEASED = json.loads((Path(__file__).parent / "formats" / "saved-keys.json").read_text("utf-8"))
 NAMES = {

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QSlider
 
 from neurosim.ui.widgets import waiting
 from neurosim.ui.widgets.fields import Editor
-from neurosim.ui.widgets.focus import Ring
+from neurosim.ui.widgets.focus import FocusRing
 from tests.ui.driving import (
     answer,
     choose,
@@ -50,7 +50,7 @@ def test_tab_goes_card_by_card_and_a_ring_shows_where_it_is(open_window):
     cards, visited = list(window.window_layout.cards.values()), []
     while not visited or focused() is not window.transport.train:
         press(window, "Tab")
-        rings = [ring.parent() for ring in window.findChildren(Ring) if ring.isVisible()]
+        rings = [ring.parent() for ring in window.findChildren(FocusRing) if ring.isVisible()]
         assert rings == [focused()]
         visited += [n for n, card in enumerate(cards) if card.isAncestorOf(focused())]
         assert len(visited) < 50
@@ -65,7 +65,9 @@ def test_keys_go_to_a_card_turn_its_tabs_enlarge_it_and_move_its_edge(open_windo
     assert focused().accessibleName() == "Steps"
     press(window, "Ctrl+Tab", "Right")
     assert card.current == "data"
-    assert [ring.parent() for ring in card.findChildren(Ring) if ring.isVisible()] == [focused()]
+    assert [ring.parent() for ring in card.findChildren(FocusRing) if ring.isVisible()] == [
+        focused()
+    ]
     height, width = card.height(), card.width()
     press(window, "Alt+Shift+Up", "Alt+Shift+Right")
     assert (card.height(), card.width()) == (height + 40, width + 40)

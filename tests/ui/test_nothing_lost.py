@@ -122,7 +122,7 @@ def test_text_has_a_contrast_of_four_and_a_half(colours):
         colours.negative,
         colours.good,
     )
-    grounds = (colours.card, colours.shade, colours.tint, colours.desk)
+    grounds = (colours.card, colours.shade, colours.tint, colours.window)
     for pair in [
         *((ink, ground) for ink in inks for ground in grounds),
         (colours.on_accent, colours.accent),

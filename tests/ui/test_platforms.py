@@ -26,7 +26,7 @@ from neurosim.ui.tables.source import CellContent, TableSource, data_cell
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import preferences
 from neurosim.ui.widgets.focus import tab_stops
-from neurosim.ui.widgets.preferences import Progress
+from neurosim.ui.widgets.preferences.schema import LessonProgress
 from tests.ui.driving import (
     PLAIN,
     answer,
@@ -149,7 +149,7 @@ def test_what_each_pc_kept_locally_is_still_found(windows_pc):
         '{"language": "it", "lessons": {"a": {"page": 1}, "b": {"page": 1}}}'
     )
     assert preferences.remember(
-        lessons=preferences.read().lessons | {"b": Progress(2), "c": Progress()}
+        lessons=preferences.read().lessons | {"b": LessonProgress(2), "c": LessonProgress()}
     )
     (windows_pc("pc2") / "preferences.json").write_text(
         '{"lessons": {"b": {"page": 5}, "c": {"work": {"student": "Ada"}}}}'
@@ -157,9 +157,9 @@ def test_what_each_pc_kept_locally_is_still_found(windows_pc):
     found = preferences.read()
     assert found.language == "it"
     assert found.lessons == {
-        "a": Progress(1),
-        "b": Progress(2),
-        "c": Progress(work=StudentWork(student="Ada")),
+        "a": LessonProgress(1),
+        "b": LessonProgress(2),
+        "c": LessonProgress(work=StudentWork(student="Ada")),
     }
 
 
@@ -167,11 +167,11 @@ def test_answers_that_cannot_be_read_just_now_are_not_written_over(open_window, 
     def held(*arguments):
         raise PermissionError(errno.EACCES, "Permission denied")
 
-    assert preferences.remember(lessons={"a": Progress(3)})
+    assert preferences.remember(lessons={"a": LessonProgress(3)})
     with monkeypatch.context() as patch:
         patch.setattr(preferences, "open", held, raising=False)
         assert preferences.remember(theme="dark") is False
-    assert preferences.read().lessons == {"a": Progress(3)}
+    assert preferences.read().lessons == {"a": LessonProgress(3)}
 
 
 def test_failing_to_remember_is_reported(open_window, tmp_path):

@@ -1,4 +1,4 @@
-"""The dialog for the class list and the school's scale."""
+"""The dialog in which a teacher edits the class list and the school's scale of marks."""
 
 from functools import partial
 
@@ -18,19 +18,22 @@ from neurosim.ui.widgets import dialogs, factory, theme
 
 
 class ClassDialog(QDialog):
+    """Edits the students' names and the scale. OK stores both in the markbook."""
+
     def __init__(self, parent: QWidget, marking: Marking) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Class list and scale"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._marking, scale = marking, marking.register.scale
+        self._marking = marking
+        scale = marking.register.scale
         self.names = ClassList([work.student for work in marking.markbook.students])
         self.fields = {key: QLineEdit(show_full(getattr(scale, key))) for key in SCALE_LABELS}
-        rows = (labelled(tr(SCALE_LABELS[key]), field) for key, field in self.fields.items())
-        go = factory.button(tr("OK"), partial(dialogs.guarded, self, self._take), style="primary")
-        self.setLayout(factory.column(self.names, *rows, dialogs.buttons(self, go), margin=14))
+        rows = [labelled(tr(SCALE_LABELS[key]), field) for key, field in self.fields.items()]
+        ok = factory.button(tr("OK"), partial(dialogs.guarded, self, self._apply), style="primary")
+        self.setLayout(factory.column(self.names, *rows, dialogs.buttons(self, ok), margin=14))
         self.resize(theme.ui(440), theme.ui(500))
 
-    def _take(self) -> None:
+    def _apply(self) -> None:
         values = {}
         for key, field in self.fields.items():
             try:
@@ -38,5 +41,5 @@ class ClassDialog(QDialog):
             except InputError as error:
                 raise InputError(f"{tr(SCALE_LABELS[key])}: {error.cause}") from error
         markbook = with_names(self._marking.markbook, self.names.names())
-        self._marking.put(replace(markbook, scale=MarkScale(**values)))
+        self._marking.set_markbook(replace(markbook, scale=MarkScale(**values)))
         self.accept()

@@ -1,4 +1,4 @@
-"""The dialog that starts a class test from ready exercises."""
+"""The dialog that makes a class test from ready-made exercises and a teacher's own questions."""
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QWidget
@@ -10,16 +10,21 @@ from neurosim.teaching.lessons import course
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.ui.widgets import dialogs, factory, theme
 
-_MOST_QUESTIONS = 30
+# The teacher's own questions go on pages after the exercises, up to this limit.
+_QUESTIONS_PER_PAGE = 30
+_MAX_QUESTIONS = 10 * _QUESTIONS_PER_PAGE
 
 
 class ClassTestDialog(QDialog):
+    """Asks for a title, for which exercises to use, and for questions to answer in words."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("New class test"))
-        self._ready = course.exercises()
-        self.made: Project | None = None
-        lesson = self._lesson
+        # A project whose lesson has one ready-made exercise on each page.
+        self._exercises = course.exercises()
+        self._test: Project | None = None
+        lesson = self._exercise_lesson
         self.title = factory.described(QLineEdit(worded(lesson.title)), tr("Title"))
         titles = [worded(page.title) for page in lesson.pages]
         self.boxes = [factory.described(QCheckBox(title), title) for title in titles]
@@ -28,10 +33,10 @@ class ClassTestDialog(QDialog):
             QPlainTextEdit(tabChangesFocus=True), tr("Your own questions")
         )
         self.questions.setPlaceholderText(tr("Questions to answer in words, one on each line"))
-        go = factory.button(
-            tr("Create"), lambda: dialogs.guarded(self, self._make), style="primary"
+        create = factory.button(
+            tr("Create"), lambda: dialogs.guarded(self, self._create), style="primary"
         )
-        after = tr(
+        explanation = tr(
             "Each student will get other numbers. You can then change the points and add "
             "questions of any kind."
         )
@@ -42,34 +47,39 @@ class ClassTestDialog(QDialog):
                 *self.boxes,
                 factory.label(tr("Your own questions"), "strong"),
                 self.questions,
-                factory.label(after, "faint"),
-                dialogs.buttons(self, go),
+                factory.label(explanation, "faint"),
+                dialogs.buttons(self, create),
                 margin=14,
             )
         )
         self.resize(theme.ui(480), theme.ui(480))
 
     def run(self) -> Project | None:
+        """Show the dialog, and return a project whose lesson is the test, or None for Cancel."""
         self.exec()
         self.deleteLater()
-        return self.made
+        return self._test
 
     @property
-    def _lesson(self) -> Lesson:
-        assert self._ready.lesson
-        return self._ready.lesson
+    def _exercise_lesson(self) -> Lesson:
+        assert self._exercises.lesson
+        return self._exercises.lesson
 
-    def _make(self) -> None:
+    def _create(self) -> None:
         pages = [
             page
-            for page, box in zip(self._lesson.pages, self.boxes, strict=True)
+            for page, box in zip(self._exercise_lesson.pages, self.boxes, strict=True)
             if box.isChecked()
         ]
         if not pages:
             raise InputError(tr("Choose at least one exercise."))
-        asks = [line.strip() for line in self.questions.toPlainText().splitlines() if line.strip()]
-        for first in range(0, min(len(asks), 10 * _MOST_QUESTIONS), _MOST_QUESTIONS):
-            tasks = tuple(WrittenTask(ask, 2) for ask in asks[first:][:_MOST_QUESTIONS])
+        lines = [line.strip() for line in self.questions.toPlainText().splitlines()]
+        questions = [line for line in lines if line][:_MAX_QUESTIONS]
+        for first in range(0, len(questions), _QUESTIONS_PER_PAGE):
+            on_page = questions[first : first + _QUESTIONS_PER_PAGE]
+            tasks = tuple(WrittenTask(ask=question, points=2) for question in on_page)
             pages.append(Page(tr("Questions"), tasks=tasks))
-        self.made = replace(self._ready, lesson=Lesson(tuple(pages), self.title.text().strip()))
+        self._test = replace(
+            self._exercises, lesson=Lesson(tuple(pages), self.title.text().strip())
+        )
         self.accept()

@@ -1,4 +1,9 @@
-"""The marking under way: the register on screen, and keeping each change to it."""
+"""The model behind the Marks dialog, which applies and saves a teacher's changes to the marks.
+
+The markbook is what the project stores: the class list, the hand-ins, and the awards (points and
+comments). A register is the table of marks computed from it. There is one register for each edition
+of the lesson that students have answered.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -19,23 +24,30 @@ from neurosim.ui.files.documents import Documents
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import waiting
 
+# The project is saved this long after the last change.
 _SAVE_MS = 1500
 
 
 class Marking(QObject):
+    """Edits the open project's markbook, and keeps its registers up to date."""
+
     changed = Signal()
 
     def __init__(self, parent: QWidget, session: Session, documents: Documents) -> None:
-        """Raises InputError if no original is open."""
-        self._marker, self._window = Marker(session.project), parent
-        self._session, self._documents, self._opened = session, documents, session.project.marks
+        """Raises InputError unless the open project is the teacher's copy of an assignment."""
+        self._marker = Marker(session.project)
+        self._window = parent
+        self._session = session
+        self._documents = documents
+        self._initial_markbook = session.project.marks
+        # The index of the register that is shown.
         self.edition = 0
-        self.registers = self._registers(self.markbook)
+        self.registers = self._compute_registers(self.markbook)
         super().__init__()
         # A lesson's own file may be one that students open, so marks go there only by choice.
-        self._saves_itself = bool(documents.path) and self.markbook != Markbook()
-        self._later = QTimer(self, singleShot=True, interval=_SAVE_MS)
-        self._later.timeout.connect(self._save)
+        self._autosaves = bool(documents.path) and self.markbook != Markbook()
+        self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_MS)
+        self._save_timer.timeout.connect(self._autosave)
 
     @property
     def markbook(self) -> Markbook:
@@ -43,74 +55,93 @@ class Marking(QObject):
 
     @property
     def register(self) -> Register:
+        """The register of the edition that is shown."""
         return self.registers[min(self.edition, len(self.registers) - 1)]
 
     def show_edition(self, edition: int) -> None:
         self.edition = edition
         self.changed.emit()
 
-    def put(self, markbook: Markbook) -> None:
+    def set_markbook(self, markbook: Markbook) -> None:
+        """Mark everything by a changed markbook, store it in the project, and save soon."""
         markbook = replace(markbook, scale=register.checked_scale(register.scale_of(markbook)))
-        self.registers = self._registers(markbook)
+        self.registers = self._compute_registers(markbook)
         self._session.annotate(marks=self._marker.recorded(markbook, self.registers))
-        self._later.start()
+        self._save_timer.start()
         self.changed.emit()
 
     def add(self, paths: Sequence[str]) -> None:
+        """Read the hand-ins in these files, folders or zips, and mark them."""
         read = partial(read_hand_ins, paths, passing=[self._documents.path])
-        self.put(with_hand_ins(self.markbook, waiting.wait_for(self._window, tr("Marking…"), read)))
+        hand_ins = waiting.wait_for(self._window, tr("Marking…"), read)
+        self.set_markbook(with_hand_ins(self.markbook, hand_ins))
 
     def remove(self, hand_in: HandIn) -> None:
+        """Take a hand-in out of the markbook. Its file is not touched."""
         others = (
-            each for each in self.markbook.hand_ins if not counted_hand_in.is_same(each, hand_in)
+            other for other in self.markbook.hand_ins if not counted_hand_in.is_same(other, hand_in)
         )
-        self.put(replace(self.markbook, hand_ins=tuple(others)))
+        self.set_markbook(replace(self.markbook, hand_ins=tuple(others)))
 
     @property
     def was_handed_out(self) -> bool:
+        """Whether the markbook knows which numbers each student was given."""
         return self._marker.given_numbers(self.markbook).was_handed_out
 
     def choose(self, hand_in: HandIn) -> None:
-        self.put(counted_hand_in.with_choice(self.markbook, hand_in))
+        """Make this the hand-in that counts, among several by one student."""
+        self.set_markbook(counted_hand_in.with_choice(self.markbook, hand_in))
 
     def mark_again(self) -> None:
-        self.put(register.marked_again(self._marker.with_released_points(self.markbook)))
+        """Replace the automatic points that an earlier release gave by those of today's rules."""
+        self.set_markbook(register.marked_again(self._marker.with_released_points(self.markbook)))
 
     def award(
         self, entry: RegisterRow, question: int | None, points: str | None, comment: str | None
     ) -> None:
-        """For a question, or for the final mark. An empty text gives back the automatic points."""
+        """Record the points or the comment that the teacher typed. None leaves either as it is.
+
+        They are for the question of this index, or for the final mark if `question` is None. Empty
+        points bring back the automatic ones.
+        """
         award = award_of(entry, question)
-        most = (
-            self.register.scale.highest
-            if question is None
-            else self.register.questions[question].task.points
-        )
+        if question is None:
+            most = self.register.scale.highest
+        else:
+            most = self.register.questions[question].task.points
         if points is not None:
-            is_out_of_ten = question is None and most == 10
-            mark = spelled(points.strip(), "", is_marks=True) if is_out_of_ten else None
-            award = replace(award, points=mark or (read_number(points) if points.strip() else None))
+            is_mark_out_of_ten = question is None and most == 10
+            award = replace(award, points=_read_points(points, is_mark_out_of_ten))
         if comment is not None:
             award = replace(award, comment=comment.strip())
-        self.put(register.with_award(self.markbook, award, most))
+        self.set_markbook(register.with_award(self.markbook, award, most))
 
     def finish(self) -> None:
-        self._later.stop()
-        if self._saves_itself:
-            self._save()
-        elif self.markbook != self._opened:
+        """Save the marks as the dialog closes. If they have no file yet, ask for one."""
+        self._save_timer.stop()
+        if self._autosaves:
+            self._autosave()
+        elif self.markbook != self._initial_markbook:
             title = assignments.title_of(self._session.project)
             self._documents.save_as(f"{title} - {tr('Marks')}")
 
-    def _save(self) -> None:
-        if self._saves_itself and self._session.save_tracker.is_unsaved:
-            self._saves_itself = self._documents.save()
+    def _autosave(self) -> None:
+        if self._autosaves and self._session.save_tracker.is_unsaved:
+            self._autosaves = self._documents.save()
 
-    def _registers(self, markbook: Markbook) -> list[Register]:
+    def _compute_registers(self, markbook: Markbook) -> list[Register]:
         return waiting.wait_for(
             self._window, tr("Marking…"), partial(self._marker.registers, markbook)
         )
 
 
 def award_of(entry: RegisterRow, question: int | None) -> Award:
+    """Return a student's award for the question of this index, or for the final mark if None."""
     return entry.award if question is None else entry.scores[question].award
+
+
+def _read_points(text: str, is_mark_out_of_ten: bool) -> float | None:
+    """Return the number typed, or None for none. A mark out of ten may be written as 6+ or 7½."""
+    if is_mark_out_of_ten and (mark := spelled(text.strip(), "", is_marks=True)):
+        return mark
+    return read_number(text) if text.strip() else None

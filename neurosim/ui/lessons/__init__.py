@@ -1,1 +1,1 @@
-"""Taking a lesson, writing one, and setting it as homework."""
+"""The panes in which a lesson is taken and written, and their parts."""

@@ -1,4 +1,4 @@
-"""A biological neuron, part for part with the artificial one above it."""
+"""A drawing of a biological neuron, whose parts are labelled with those of the artificial one."""
 
 import math
 
@@ -9,11 +9,18 @@ from neurosim.language import tr
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import fonts, theme
 
-_WIDTH, _HEIGHT = 680, 190
+# The drawing is made at this size, and then scaled to fit the view.
+_WIDTH = 680
+_HEIGHT = 190
+# The centre of the cell body.
 _SOMA = QPointF(345, 72)
 
 
 class BiologyView(View):
+    """Draws a nerve cell with the network's first weights as synapses, firing if the output is
+    high.
+    """
+
     def refresh(self) -> None:
         self.picture = self
         self.update()
@@ -31,50 +38,54 @@ class BiologyView(View):
                 (self.width() - scale * _WIDTH) / 2, (self.height() - scale * _HEIGHT) / 2
             )
             painter.scale(scale, scale)
-            self._dendrites(painter)
-            self._axon(painter)
-            self._soma(painter)
-            self._captions(painter)
+            self._draw_dendrites(painter)
+            self._draw_axon(painter)
+            self._draw_cell_body(painter)
+            self._draw_captions(painter)
 
-    def _stroke(
+    def _draw_fibre(
         self, painter: QPainter, colour: str, width: float, start: QPointF, end: QPointF
     ) -> None:
-        path, middle = QPainterPath(start), (start.x() + end.x()) / 2
+        """Draw an S-shaped curve from `start` to `end`."""
+        path = QPainterPath(start)
+        middle = (start.x() + end.x()) / 2
         path.cubicTo(middle, start.y(), middle, end.y(), end.x(), end.y())
         painter.strokePath(
             path, QPen(theme.colour(colour), width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap)
         )
 
-    def _dendrites(self, painter: QPainter) -> None:
-        """A synapse is as large as its weight, and hollow if it inhibits."""
-        colours, weights = theme.colours, self.session.snapshot.matrices[0][:-1, 0][:3].tolist()
+    def _draw_dendrites(self, painter: QPainter) -> None:
+        """Draw a dendrite for each of the first three weights, with the fibre that reaches it."""
+        weights = self.session.snapshot.matrices[0][:-1, 0][:3].tolist()
+        cell_colour = theme.class_colour(0)
         for index, weight in enumerate(weights):
             y = _SOMA.y() + 88 * ((index + 0.5) / len(weights) - 0.5) * 1.5
-            fork, synapse = QPointF(215, y), QPointF(150, y)
-            self._stroke(painter, colours.faint, 2, QPointF(40, y - 6), synapse)
-            self._stroke(painter, theme.class_colour(0), 7, fork, _SOMA)
-            for twig in (QPointF(0, 0), QPointF(18, -20), QPointF(22, 20)):
-                self._stroke(
-                    painter,
-                    theme.class_colour(0),
-                    4 if twig.isNull() else 2.5,
-                    synapse + twig,
-                    fork,
-                )
-            radius, ink = (
-                4 + 3 * min(abs(weight), 3),
-                colours.negative if weight < 0 else colours.ink,
-            )
-            painter.setPen(QPen(theme.colour(ink), 2))
-            painter.setBrush(theme.colour(colours.card if weight < 0 else ink))
-            painter.drawEllipse(synapse - QPointF(radius, 0), radius, radius)
+            fork = QPointF(215, y)
+            synapse = QPointF(150, y)
+            self._draw_fibre(painter, theme.colours.faint, 2, QPointF(40, y - 6), synapse)
+            self._draw_fibre(painter, cell_colour, 7, fork, _SOMA)
+            self._draw_fibre(painter, cell_colour, 4, synapse, fork)
+            for twig in (QPointF(18, -20), QPointF(22, 20)):
+                self._draw_fibre(painter, cell_colour, 2.5, synapse + twig, fork)
+            self._draw_synapse(painter, synapse, weight)
 
-    def _axon(self, painter: QPainter) -> None:
-        colour, end = theme.class_colour(int(self.fires)), QPointF(590, _SOMA.y())
-        self._stroke(painter, colour, 6, _SOMA, end)
+    def _draw_synapse(self, painter: QPainter, tip: QPointF, weight: float) -> None:
+        """Draw a disc as large as the weight, and hollow if the weight is negative."""
+        colours = theme.colours
+        radius = 4 + 3 * min(abs(weight), 3)
+        painter.setPen(QPen(theme.colour(colours.negative if weight < 0 else colours.ink), 2))
+        painter.setBrush(theme.colour(colours.card if weight < 0 else colours.ink))
+        painter.drawEllipse(tip - QPointF(radius, 0), radius, radius)
+
+    def _draw_axon(self, painter: QPainter) -> None:
+        """Draw the axon with its terminals and sheath, and above it a spike or a flat line."""
+        colour = theme.class_colour(1 if self.fires else 0)
+        end = QPointF(590, _SOMA.y())
+        self._draw_fibre(painter, colour, 6, _SOMA, end)
         painter.setPen(QPen(theme.colour(colour), 1.5))
         for rise in (-34, 0, 34):
-            self._stroke(painter, colour, 3, end, tip := end + QPointF(52, rise))
+            tip = end + QPointF(52, rise)
+            self._draw_fibre(painter, colour, 3, end, tip)
             painter.setBrush(theme.colour(colour))
             painter.drawEllipse(tip, 4, 4)
         painter.setBrush(theme.colour(theme.colours.shade))
@@ -82,18 +93,23 @@ class BiologyView(View):
             painter.drawRoundedRect(QRectF(left, _SOMA.y() - 9, 35, 18), 9, 9)
         spike = [(440, 0), (475, 0), (483, -28), (492, 8), (500, 0), (540, 0)]
         painter.setPen(QPen(theme.colour(colour if self.fires else theme.colours.faint), 2))
-        painter.drawPolyline([QPointF(x, 40 + y * self.fires) for x, y in spike])
+        painter.drawPolyline([QPointF(x, 40 + y if self.fires else 40) for x, y in spike])
 
-    def _soma(self, painter: QPainter) -> None:
-        turns = ((36 + 3.5 * math.cos(math.tau * n / 12), math.tau * n / 60) for n in range(60))
-        outline = [_SOMA + QPointF(r * math.cos(a), r * math.sin(a)) for r, a in turns]
+    def _draw_cell_body(self, painter: QPainter) -> None:
+        """Draw the cell body, as a circle with five ripples, and its nucleus."""
+        outline = []
+        for corner in range(60):
+            radius = 36 + 3.5 * math.cos(math.tau * corner / 12)
+            angle = math.tau * corner / 60
+            outline.append(_SOMA + QPointF(radius * math.cos(angle), radius * math.sin(angle)))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour(theme.class_colour(0)))
         painter.drawPolygon(outline)
         painter.setBrush(theme.colour(theme.colours.card, 0.7))
         painter.drawEllipse(_SOMA, 13, 13)
 
-    def _captions(self, painter: QPainter) -> None:
+    def _draw_captions(self, painter: QPainter) -> None:
+        """Write under each part its name, and what it is in the artificial neuron."""
         captions = {
             120: (tr("synapses"), tr("the weights")),
             225: (tr("dendrites"), tr("the inputs")),
@@ -105,7 +121,7 @@ class BiologyView(View):
         }
         for x, lines in captions.items():
             for line, text in enumerate(lines):
-                painter.setFont(fonts.font(13, bold=not line))
+                painter.setFont(fonts.font(13, bold=line == 0))
                 painter.setPen(theme.colour(theme.colours.faint if line else theme.colours.ink))
                 painter.drawText(
                     QRectF(x - 90, 142 + 18 * line, 180, 18), Qt.AlignmentFlag.AlignCenter, text

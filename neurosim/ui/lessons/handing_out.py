@@ -1,4 +1,4 @@
-"""The part of the lesson editor that says how a page is handed out."""
+"""The lesson editor's fields that say what becomes of a page when it is handed out as homework."""
 
 from collections.abc import Callable
 
@@ -12,34 +12,50 @@ from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice
 
 
-def handing_out(page: Page, put: Callable[..., object]) -> Fold:
-    """Return the fields. `put` is given the page's changed keys, as keyword arguments."""
-    name = tr("Short text")
-    text = factory.described(QPlainTextEdit(tabChangesFocus=True), name)
-    text.setPlaceholderText(
+def handing_out(page: Page, set_page: Callable[..., object]) -> Fold:
+    """Return a collapsible section of fields, which pass each change to `set_page` as a keyword."""
+    fields = factory.column(
+        _short_text_field(page, set_page),
+        _on_paper_box(page, set_page),
+        factory.label(tr("In a student's project")),
+        _in_project_choice(page, set_page),
+    )
+    return Fold(tr("When it is handed out"), factory.holding(fields))
+
+
+def _short_text_field(page: Page, set_page: Callable[..., object]) -> QPlainTextEdit:
+    field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Short text"))
+    field.setPlaceholderText(
         tr("A short text for paper and web pages. If this is empty, they have the page's own.")
     )
-    text.setFixedHeight(theme.ui(90))
-    text.setPlainText(worded(page.short_text or ""))
+    field.setFixedHeight(theme.ui(90))
+    field.setPlainText(worded(page.short_text or ""))
 
-    def put_text() -> None:
-        typed = text.toPlainText()
-        put(short_text=reworded(page.short_text or "", typed) if typed else None)
+    def store() -> None:
+        typed = field.toPlainText()
+        set_page(short_text=reworded(page.short_text or "", typed) if typed else None)
 
-    text.textChanged.connect(put_text)
+    field.textChanged.connect(store)
+    return field
+
+
+def _on_paper_box(page: Page, set_page: Callable[..., object]) -> QCheckBox:
     label = tr("On paper and web pages")
     tip = tr("Untick this if the page's questions cannot be answered without the simulator.")
-    on_paper = factory.described(QCheckBox(label), label, tip)
-    on_paper.setChecked(page.on_paper)
-    on_paper.clicked.connect(lambda is_on: put(on_paper=is_on))
-    ways = {
+    box = factory.described(QCheckBox(label), label, tip)
+    box.setChecked(page.on_paper)
+    box.clicked.connect(lambda is_on: set_page(on_paper=is_on))
+    return box
+
+
+def _in_project_choice(page: Page, set_page: Callable[..., object]) -> Choice:
+    options = {
         "whole": tr("The page as it is"),
         "short": tr("With the short text"),
         "alone": tr("Short text, no panels"),
     }
     label = tr("In a student's project")
     tip = tr("Choose the short text if the page's own, or its panels, give an answer away.")
-    in_project = factory.described(Choice(lambda way: put(in_project=way)), label, tip)
-    in_project.present(ways, page.in_project)
-    parts = factory.column(text, on_paper, factory.label(label), in_project)
-    return Fold(tr("When it is handed out"), factory.holding(parts))
+    choice = factory.described(Choice(lambda option: set_page(in_project=option)), label, tip)
+    choice.present(options, page.in_project)
+    return choice

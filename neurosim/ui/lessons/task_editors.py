@@ -1,8 +1,8 @@
-"""Writing one task of a lesson: its words, its points, and what its kind needs."""
+"""The lesson editor's form for one task (a question or a goal), and the making of new tasks."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
@@ -28,6 +28,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice, TextField
 
+# Each kind of task, with its name in the editor.
 KINDS: dict[type, str] = {
     NumberTask: tr_noop("Predict the selected number"),
     AnswerTask: tr_noop("Work out a number of your own"),
@@ -36,85 +37,107 @@ KINDS: dict[type, str] = {
     GoalTask: tr_noop("Reach a goal"),
     WrittenTask: tr_noop("Explain in words"),
 }
-_OPTIONS, _POSITIONS = 4, 8
+# A multiple-choice task has fields for at least this many answers.
+_MIN_OPTIONS = 4
+# A table task can be limited to one of the first so many positions of a sequence.
+_MAX_POSITIONS = 8
+
+
+class _TablePart(NamedTuple):
+    """The part of the Steps table that a TableTask asks for, as in that task's fields."""
+
+    forward: bool = False
+    layer: int | None = None
+    position: int | None = None
 
 
 def new_task(session: Session, kind: type) -> AnyTask:
+    """Return a task of one of the KINDS, with first values for the teacher to edit."""
     if kind is NumberTask:
-        q = session.focus
-        if (
-            not q
-            or not session.snapshot.trace.update
-            or q.kind in ("input", "inner", "target", "weight", "passed")
-        ):
-            raise InputError(
-                tr("First step to an example, and click the number that students must work out.")
-            )
-        example = session.snapshot.example - session.snapshot.column + q.example
-        ask = tr(
-            "For example {n}, work out: {name}.",
-            name=session.trace_view.name(q),
-            n=example % session.snapshot.compiled.training_count + 1,
-        )
-        return NumberTask(
-            ask,
-            1,
-            checked(NumberTask, "example", example),
-            checked(NumberTask, "of", q.kind),
-            q.layer,
-            q.unit,
-            q.source,
-        )
+        return _task_for_selected_number(session)
     if kind is TableTask:
-        return TableTask(
-            tr("Fill in the Steps table."),
-            examples=min(session.snapshot.compiled.training_count, 8),
-        )
+        examples = min(session.snapshot.compiled.training_count, 8)
+        return TableTask(tr("Fill in the Steps table."), examples=examples)
     if kind is GoalTask:
         return GoalTask(tr("Get every example right."), when=(Condition("accuracy", at_least=1),))
     if kind is AnswerTask:
         return AnswerTask(answer=0)
-    return ChoiceTask(right=0) if kind is ChoiceTask else WrittenTask()
+    if kind is ChoiceTask:
+        return ChoiceTask(right=0)
+    return WrittenTask()
+
+
+def _task_for_selected_number(session: Session) -> NumberTask:
+    """Return a task that asks for the selected number. Raises InputError if it cannot be asked."""
+    snapshot = session.snapshot
+    quantity = session.focus
+    cannot_be_asked = ("input", "inner", "target", "weight", "passed")
+    if not quantity or not snapshot.trace.update or quantity.kind in cannot_be_asked:
+        raise InputError(
+            tr("First step to an example, and click the number that students must work out.")
+        )
+    # A quantity counts examples from the start of its batch, and a task from that of the run.
+    example = snapshot.example - snapshot.column + quantity.example
+    ask = tr(
+        "For example {n}, work out: {name}.",
+        name=session.trace_view.name(quantity),
+        n=example % snapshot.compiled.training_count + 1,
+    )
+    return NumberTask(
+        ask=ask,
+        points=1,
+        example=checked(NumberTask, "example", example),
+        of=checked(NumberTask, "of", quantity.kind),
+        layer=quantity.layer,
+        unit=quantity.unit,
+        source=quantity.source,
+    )
 
 
 class TaskEditor:
-    """`change` is given the edited task, or None to remove it."""
+    """Makes the form for one task, as `widget`. `on_change` gets the edited task, or None to remove
+    it.
+    """
 
     def __init__(
-        self, task: AnyTask, architecture: Architecture, change: Callable[[AnyTask | None], object]
+        self,
+        task: AnyTask,
+        architecture: Architecture,
+        on_change: Callable[[AnyTask | None], object],
     ) -> None:
-        self.task, self._change = task, change
-        remove = factory.tool("×", partial(change, None), tr("Remove this question"))
+        self.task = task
+        self._on_change = on_change
+        remove = factory.tool("×", partial(on_change, None), tr("Remove this question"))
         parts: list[factory.Part] = [
             factory.row(factory.label(tr(KINDS[type(task)]), "strong"), remove)
         ]
-        parts.append(self._words(tr("Question"), "ask"))
+        parts.append(self._wording_field(tr("Question"), "ask"))
         if isinstance(task, AnswerTask):
             parts += [
-                self._number(tr("Right answer"), "answer", read_number),
-                self._number(tr("Give or take"), "tolerance", read_number),
-                self._words(tr("Hint after a wrong answer"), "hint"),
-                self._words(tr("Why it is right"), "why"),
+                self._number_field(tr("Right answer"), "answer", read_number),
+                self._number_field(tr("Give or take"), "tolerance", read_number),
+                self._wording_field(tr("Hint after a wrong answer"), "hint"),
+                self._wording_field(tr("Why it is right"), "why"),
             ]
         if isinstance(task, TableTask):
-            parts += self._table(task, architecture)
+            parts += self._table_fields(task, architecture)
         if isinstance(task, ChoiceTask):
-            parts += self._choice(task)
+            parts += self._choice_fields(task)
         if isinstance(task, GoalTask):
-            parts += [
-                part
-                for number, condition in enumerate(task.when)
-                for part in self._condition(number, condition)
-            ]
-        parts.append(self._number(tr("Points"), "points", read_number))
+            for index, condition in enumerate(task.when):
+                parts += self._condition_fields(index, condition)
+        parts.append(self._number_field(tr("Points"), "points", read_number))
         self.widget = factory.holding(factory.column(*parts, margin=8, spacing=4), "task")
 
-    def _put(self, **values: Any) -> None:
+    def _update(self, **values: Any) -> None:
+        """Change some fields of the task, and report the result."""
         self.task = replace(self.task, **values)
-        self._change(self.task)
+        self._on_change(self.task)
 
     @staticmethod
-    def _field(name: str, text: str, accept: Callable[[str], object]) -> TextField:
+    def _text_field(name: str, text: str, accept: Callable[[str], object]) -> TextField:
+        """Return a text field that goes on showing whatever `accept` has accepted."""
+
         def take(typed: str) -> None:
             accept(typed)
             field.present(typed)
@@ -124,89 +147,107 @@ class TaskEditor:
         field.present(text)
         return field
 
-    def _number(self, name: str, key: str, read: Callable[[str], float]) -> QWidget:
+    def _number_field(self, name: str, key: str, read: Callable[[str], float]) -> QWidget:
+        """Return a labelled field for the task's number called `key`, which `read` parses."""
+
         def accept(text: str) -> None:
-            self._put(**{key: checked(type(self.task), key, read(text))})
+            self._update(**{key: checked(type(self.task), key, read(text))})
 
-        return labelled(name, self._field(name, show_full(getattr(self.task, key) or 0), accept))
+        return labelled(
+            name, self._text_field(name, show_full(getattr(self.task, key) or 0), accept)
+        )
 
-    def _words(self, name: str, key: str) -> TextField:
+    def _wording_field(self, name: str, key: str) -> TextField:
+        """Return a field for the task's text called `key`, in the current language."""
+
         def accept(text: str) -> None:
-            self._put(**{key: reworded(getattr(self.task, key), text)})
+            self._update(**{key: reworded(getattr(self.task, key), text)})
 
-        return self._field(name, worded(getattr(self.task, key)), accept)
+        return self._text_field(name, worded(getattr(self.task, key)), accept)
 
-    def _listed(self, name: str, key: str, number: int) -> TextField:
-        """One of a list of texts, which ends with the last that is not empty."""
+    def _list_item_field(self, name: str, key: str, index: int) -> TextField:
+        """Return a field for one item of the task's list of texts called `key`.
+
+        The list grows to hold the item, and empty texts at its end are dropped.
+        """
 
         def padded() -> list[Text]:
             texts = getattr(self.task, key)
-            return [*texts, *[""] * (number + 1 - len(texts))]
+            return [*texts, *[""] * (index + 1 - len(texts))]
 
         def accept(text: str) -> None:
             texts = padded()
-            texts[number] = reworded(texts[number], text)
+            texts[index] = reworded(texts[index], text)
             while texts and not worded(texts[-1]):
                 texts.pop()
-            self._put(**{key: tuple(texts)})
+            self._update(**{key: tuple(texts)})
 
-        return self._field(name, worded(padded()[number]), accept)
+        return self._text_field(name, worded(padded()[index]), accept)
 
-    def _table(self, task: TableTask, architecture: Architecture) -> list[factory.Part]:
-        """Each choice is the task's `forward`, `layer` and `position`."""
-        options: dict[tuple[bool, int | None, int | None], str] = {
-            (False, None, None): tr("The whole table"),
-            (True, None, None): tr("The forward pass"),
+    def _table_fields(self, task: TableTask, architecture: Architecture) -> list[factory.Part]:
+        """Return the fields that say which part of the Steps table to fill in."""
+        options = {
+            _TablePart(): tr("The whole table"),
+            _TablePart(forward=True): tr("The forward pass"),
         }
-        for layer, spec in enumerate(architecture.specs if architecture.depth > 1 else ()):
-            options[False, layer, None] = name = tr("Forward, layer {n}", n=layer + 1)
-            for position in range(
-                min(architecture.sequence_length, _POSITIONS) * spec.outputs_sequence
-            ):
-                options[False, layer, position] = f"{name}, {tr('position {n}', n=position + 1)}"
-        part = Choice(lambda key: self._put(forward=key[0], layer=key[1], position=key[2]))
-        part.present(options, (task.forward, task.layer, task.position))
-        examples = self._number(tr("Examples"), "examples", read_whole)
+        if architecture.depth > 1:
+            positions = range(min(architecture.sequence_length, _MAX_POSITIONS))
+            for layer, spec in enumerate(architecture.specs):
+                name = tr("Forward, layer {n}", n=layer + 1)
+                options[_TablePart(layer=layer)] = name
+                if not spec.outputs_sequence:
+                    continue
+                for position in positions:
+                    where = tr("position {n}", n=position + 1)
+                    options[_TablePart(layer=layer, position=position)] = f"{name}, {where}"
+        part = Choice(lambda chosen: self._update(**chosen._asdict()))
+        part.present(options, _TablePart(task.forward, task.layer, task.position))
+        examples = self._number_field(tr("Examples"), "examples", read_whole)
         return [factory.described(part, tr("What to fill in")), examples]
 
-    def _choice(self, task: ChoiceTask) -> list[factory.Part]:
-        names = [tr("Answer {n}", n=n + 1) for n in range(max(len(task.options), _OPTIONS))]
+    def _choice_fields(self, task: ChoiceTask) -> list[factory.Part]:
+        """Return the fields for each answer and why it is wrong, and for which is right."""
+        names = [tr("Answer {n}", n=n + 1) for n in range(max(len(task.options), _MIN_OPTIONS))]
         parts: list[factory.Part] = []
         for n, name in enumerate(names):
-            reason = self._listed(tr("Why answer {n} is wrong", n=n + 1), "reasons", n)
-            parts += [self._listed(name, "options", n), indented := factory.row(reason)]
+            reason = self._list_item_field(tr("Why answer {n} is wrong", n=n + 1), "reasons", n)
+            indented = factory.row(reason)
             indented.setContentsMargins(theme.ui(16), 0, 0, 0)
-        right = Choice(lambda number: self._put(right=number))
+            parts += [self._list_item_field(name, "options", n), indented]
+        right = Choice(lambda number: self._update(right=number))
         right.present(dict(enumerate(names)), task.right)
         return [
             *parts,
             labelled(tr("Right answer"), right),
-            self._words(tr("Why it is right"), "why"),
+            self._wording_field(tr("Why it is right"), "why"),
         ]
 
-    def _condition(self, number: int, condition: Condition) -> list[factory.Part]:
-        def put(**values: Any) -> None:
+    def _condition_fields(self, index: int, condition: Condition) -> list[factory.Part]:
+        """Return the fields for one condition of a goal: a measure, and its bounds."""
+
+        def update(**values: Any) -> None:
             assert isinstance(self.task, GoalTask)
             when = list(self.task.when)
-            when[number] = replace(when[number], **values)
-            self._put(when=tuple(when))
+            when[index] = replace(when[index], **values)
+            self._update(when=tuple(when))
 
-        def bound(name: str, key: str) -> QWidget:
+        def bound_field(name: str, key: str) -> QWidget:
+            def accept(typed: str) -> None:
+                update(**{key: read_number(typed) if typed.strip() else None})
+
             value = getattr(condition, key)
             text = "" if value is None else show_full(value)
-            return labelled(
-                name,
-                self._field(
-                    name,
-                    text,
-                    lambda typed: put(**{key: read_number(typed) if typed.strip() else None}),
-                ),
-            )
+            return labelled(name, self._text_field(name, text, accept))
 
-        measure = factory.described(
-            Choice(lambda key: put(measure=key)),
+        titles = {key: tr(measure.title) for key, measure in MEASURES.items()}
+        choice = factory.described(
+            Choice(lambda key: update(measure=key)),
             tr("What is measured"),
             tr("A share goes from 0 to 1."),
         )
-        measure.present({key: tr(each.title) for key, each in MEASURES.items()}, condition.measure)
-        return [measure, bound(tr("At least"), "at_least"), bound(tr("At most"), "at_most")]
+        choice.present(titles, condition.measure)
+        return [
+            choice,
+            bound_field(tr("At least"), "at_least"),
+            bound_field(tr("At most"), "at_most"),
+        ]

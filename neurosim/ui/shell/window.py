@@ -179,7 +179,7 @@ class MainWindow(WindowProtocol):
 
     def _rescale(self) -> bool:
         room = self.width(), self.height(), self.presenting, bool(self.window_layout.enlarged)
-        if changed := theme.suit_room(*room):
+        if changed := theme.scale_to_window(*room):
             # Parts go before the views that hold them.
             for part in reversed(self.centralWidget().findChildren(QWidget)):
                 if isinstance(part, theme.Scaled):
@@ -202,7 +202,7 @@ class MainWindow(WindowProtocol):
 
     def _build(self) -> None:
         theme.apply(self.theme_name, self.text_size)
-        theme.suit_room(self.width(), self.height(), self.presenting, False)
+        theme.scale_to_window(self.width(), self.height(), self.presenting, False)
         QApplication.removeTranslator(self._qt_words)
         folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
         if self._qt_words.load(f"qtbase_{translation.current().code}", folder):

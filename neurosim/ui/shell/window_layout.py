@@ -54,7 +54,7 @@ class WindowLayout(QWidget):
     def __init__(self, session: Session, edges: Edges = ()) -> None:
         """`edges` are the sizes of its splitters outside lessons."""
         super().__init__()
-        self.setObjectName("desk")
+        self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
         self._is_set_out = self._presenting = False
@@ -90,7 +90,7 @@ class WindowLayout(QWidget):
         for card in self.cards.values():
             card.enlarged.connect(partial(self.enlarge, card))
         session.pane_wanted.connect(self.bring_forward)
-        session.said.connect(self.notice.tell)
+        session.said.connect(self.notice.show_message)
         self.review()
 
     def set_out(self) -> None:
@@ -257,7 +257,9 @@ class WindowLayout(QWidget):
             QTimer.singleShot(
                 0,
                 self,
-                partial(self.notice.tell, f"{number}. {worded(lesson_runner.page.title)}", False),
+                partial(
+                    self.notice.show_message, f"{number}. {worded(lesson_runner.page.title)}", False
+                ),
             )
 
     def _fill_experiment(self) -> None:

@@ -1,1 +1,1 @@
-"""Widgets, fields, colours and dialogs that know nothing of networks."""
+"""General widgets, colours and dialogs, which know nothing of the session or the window."""

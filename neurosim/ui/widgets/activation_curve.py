@@ -1,4 +1,4 @@
-"""A small drawing of an activation's curve, with a unit's point on it and the slope there."""
+"""A small graph of an activation function, with a unit's point on it and the slope there."""
 
 from functools import lru_cache
 
@@ -22,49 +22,63 @@ def draw_activation(
     point: tuple[float, float] | None = None,
     slope: float | None = None,
 ) -> None:
-    reach = 1.0 if ACTIVATIONS[name].jump else 4.0
-    reach = min(
-        max(
-            reach,
-            1.25 * abs(point[0] - threshold) if point else 0,
-            2 * (conventions.dead_zone or 0),
-        ),
-        1e30,
-    )
-    sums, outputs = _curve(name, conventions, threshold, reach)
+    """Draw the activation called `name` inside `box`, with the threshold in the middle.
+
+    `point` is a unit's (sum, output), shown as a dot. `slope` adds the tangent at that point.
+    """
+    half_range = _half_range(name, conventions, threshold, point)
+    sums, outputs = _sample_curve(name, conventions, threshold, half_range)
     low, high = float(outputs.min()), float(outputs.max())
 
-    def at(x: float, y: float) -> QPointF:
-        across = (x - threshold + reach) / (2 * reach)
+    def to_pixels(x: float, y: float) -> QPointF:
+        share_of_width = (x - threshold + half_range) / (2 * half_range)
         return QPointF(
-            box.left() + across * box.width(),
+            box.left() + share_of_width * box.width(),
             box.bottom() - (y - low) / (high - low) * box.height(),
         )
 
     painter.save()
     painter.setClipRect(box.adjusted(-5, -5, 5, 5), Qt.ClipOperation.IntersectClip)
+    # The two axes, and then the curve.
     painter.setPen(theme.pen(theme.colours.line))
-    painter.drawLine(at(sums[0], 0), at(sums[-1], 0))
-    painter.drawLine(at(0, low), at(0, high))
+    painter.drawLine(to_pixels(sums[0], 0), to_pixels(sums[-1], 0))
+    painter.drawLine(to_pixels(0, low), to_pixels(0, high))
     painter.setPen(theme.pen(theme.colours.ink, 1.5))
-    painter.drawPolyline([at(x, y) for x, y in zip(sums.tolist(), outputs.tolist(), strict=True)])
-    if point and abs(point[0] - threshold) <= reach:
-        (x, y), run = point, reach / 2
+    painter.drawPolyline(
+        [to_pixels(x, y) for x, y in zip(sums.tolist(), outputs.tolist(), strict=True)]
+    )
+    if point and abs(point[0] - threshold) <= half_range:
+        x, y = point
         if slope is not None:
+            dx = half_range / 2
             painter.setPen(theme.pen(theme.colours.back, 1.5))
-            painter.drawLine(at(x - run, y - slope * run), at(x + run, y + slope * run))
+            painter.drawLine(to_pixels(x - dx, y - slope * dx), to_pixels(x + dx, y + slope * dx))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour(theme.colours.accent))
-        painter.drawEllipse(at(x, y), 4, 4)
+        painter.drawEllipse(to_pixels(x, y), 4, 4)
     painter.restore()
 
 
+def _half_range(
+    name: str, conventions: Conventions, threshold: float, point: tuple[float, float] | None
+) -> float:
+    """Return how far the graph goes on each side of the threshold, so that all is in sight."""
+    usual = 1.0 if ACTIVATIONS[name].jump else 4.0
+    for_point = 1.25 * abs(point[0] - threshold) if point else 0
+    for_dead_zone = 2 * (conventions.dead_zone or 0)
+    return min(max(usual, for_point, for_dead_zone), 1e30)
+
+
 @lru_cache(maxsize=8)
-def _curve(
-    name: str, conventions: Conventions, threshold: float, reach: float
+def _sample_curve(
+    name: str, conventions: Conventions, threshold: float, half_range: float
 ) -> tuple[Array, Array]:
-    edges = np.array([0, conventions.dead_zone or 0, -(conventions.dead_zone or 0)])
-    offsets = [np.linspace(-reach, reach, 41), edges - reach * 1e-6, edges + reach * 1e-6]
+    """Return ascending sums around the threshold, and the activation's output for each."""
+    # A sample just before and just after each possible jump makes the jump look vertical.
+    dead_zone = conventions.dead_zone or 0
+    jumps = np.array([0, dead_zone, -dead_zone])
+    gap = half_range * 1e-6
+    offsets = [np.linspace(-half_range, half_range, 41), jumps - gap, jumps + gap]
     sums = np.unique(np.concatenate(offsets))[None] + threshold
     output, error, slope, delta = np.zeros((4, *sums.shape))
     units = UnitValues(sums, output, error, slope, delta, conventions, threshold)

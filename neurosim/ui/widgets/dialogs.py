@@ -1,4 +1,4 @@
-"""The few questions that must be answered before going on."""
+"""Modal dialogs: questions, warnings, and the choice of a file or a folder."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -18,17 +18,23 @@ from neurosim.language import EpochsError, InputError, tr, trn
 from neurosim.ui.widgets import factory, preferences, waiting
 
 Result = TypeVar("Result")
+# The extensions of each type of file, by its description: {"Pictures": [".png", ".jpg"]}.
+FileTypes = Mapping[str, Sequence[str]]
 
 
 def ask(
     parent: QWidget | None, question: str, answers: Sequence[str], risky: bool = False
 ) -> int | None:
-    """The index of the answer chosen, or None for Cancel. Enter gives the first, unless `risky`."""
-    box = _box(parent, question, QMessageBox.Icon.Question)
+    """Ask a question, and return the index of the chosen answer, or None for Cancel.
+
+    Enter chooses the first answer, or Cancel if the question is `risky`.
+    """
+    box = _message_box(parent, question, QMessageBox.Icon.Question)
     buttons = [
         box.addButton(factory.as_label(text), QMessageBox.ButtonRole.AcceptRole) for text in answers
     ]
-    box.setEscapeButton(cancel := box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
+    cancel = box.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole)
+    box.setEscapeButton(cancel)
     box.setDefaultButton(cancel if risky else buttons[0])
     box.exec()
     chosen = next((i for i, button in enumerate(buttons) if button is box.clickedButton()), None)
@@ -37,23 +43,27 @@ def ask(
 
 
 def confirm(parent: QWidget, question: str, verb: str) -> bool:
-    """Before something is destroyed."""
+    """Ask before something is destroyed, and return whether the user pressed the `verb` button."""
     return ask(parent, question, [verb], risky=True) == 0
 
 
 def agrees(parent: QWidget, warning: str) -> bool:
-    """Whether to go on, in spite of a warning if there is one."""
+    """Show a warning, and return whether the user goes on. An empty warning shows nothing."""
     return not warning or ask(parent, warning, [tr("Go on")]) == 0
 
 
 def warn(parent: QWidget, text: str) -> None:
-    box = _box(parent, text, QMessageBox.Icon.Warning)
+    """Show a message, and wait until the user has closed it."""
+    box = _message_box(parent, text, QMessageBox.Icon.Warning)
     box.exec()
     box.deleteLater()
 
 
 def guarded(parent: QWidget, action: Callable[[], object]) -> bool:
-    """Do something with files. If it fails, say why; the open project stays."""
+    """Run an action, and return whether it finished.
+
+    An InputError is shown in a warning and not raised. If the user cancels, nothing is shown.
+    """
     try:
         action()
     except InputError as error:
@@ -66,7 +76,10 @@ def guarded(parent: QWidget, action: Callable[[], object]) -> bool:
 
 
 def with_epochs(parent: QWidget, action: Callable[[int], Result], epochs: int) -> Result:
-    """Do something that takes a number of epochs. If another would do, offer that."""
+    """Return `action(epochs)`. If that asks for another number of epochs, offer to use it.
+
+    Raises Cancelled if the user declines.
+    """
     try:
         return action(epochs)
     except EpochsError as error:
@@ -76,75 +89,89 @@ def with_epochs(parent: QWidget, action: Callable[[int], Result], epochs: int) -
         return action(error.epochs)
 
 
-def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> str:
-    """`kinds` gives the extensions for each description. Cancel returns an empty name."""
-    dialog = _file_dialog(parent, title, {**kinds, tr("All files"): [""]})
+def file_to_open(parent: QWidget, title: str, file_types: FileTypes) -> str:
+    """Ask for an existing file, and return its path, or "" for Cancel."""
+    dialog = _file_dialog(parent, title, {**file_types, tr("All files"): [""]})
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    return _chosen(dialog)
+    return _run_for_path(dialog)
 
 
-def files_to_open(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> list[str]:
-    dialog = _file_dialog(parent, title, {**kinds, tr("All files"): [""]})
+def files_to_open(parent: QWidget, title: str, file_types: FileTypes) -> list[str]:
+    """Ask for existing files, and return their paths, or an empty list for Cancel."""
+    dialog = _file_dialog(parent, title, {**file_types, tr("All files"): [""]})
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     names = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()
     return names
 
 
-def file_to_save(parent: QWidget, title: str, name: str, kinds: Mapping[str, Sequence[str]]) -> str:
-    dialog = _file_dialog(parent, title, kinds)
+def file_to_save(parent: QWidget, title: str, name: str, file_types: FileTypes) -> str:
+    """Ask where to save, suggesting `name`. Return a path with an extension, or "" for Cancel."""
+    dialog = _file_dialog(parent, title, file_types)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    suffixes = dict(zip(dialog.nameFilters(), (each[0] for each in kinds.values()), strict=True))
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
-    dialog.setDefaultSuffix(next(iter(suffixes.values())))
+    default_suffixes = [suffixes[0] for suffixes in file_types.values()]
+    suffix_by_filter = dict(zip(dialog.nameFilters(), default_suffixes, strict=True))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffix_by_filter[chosen]))
+    dialog.setDefaultSuffix(default_suffixes[0])
     name = "".join("_" if letter in '<>:"/\\|?*.' else letter for letter in name[:80])
     # Given a folder's name, such as that of the photos, the dialog would only open it.
-    dialog.selectFile(f"{name} 2" if os.path.isdir(dialog.directory().filePath(name)) else name)
-    chosen = _chosen(dialog)
-    if not chosen or chosen.lower().endswith(tuple(s for each in kinds.values() for s in each)):
-        return chosen
-    # "rate 0.1" has a dot but no extension.
-    chosen += suffixes[dialog.selectedNameFilter()]
-    question = tr("“{name}” exists already. Replace it?", name=os.path.basename(chosen))
-    return "" if os.path.exists(chosen) and not confirm(parent, question, tr("Replace")) else chosen
+    if os.path.isdir(dialog.directory().filePath(name)):
+        name += " 2"
+    dialog.selectFile(name)
+
+    path = _run_for_path(dialog)
+    known_suffixes = tuple(suffix for suffixes in file_types.values() for suffix in suffixes)
+    if not path or path.lower().endswith(known_suffixes):
+        return path
+    # Qt adds no extension to a name with a dot, such as "rate 0.1".
+    path += suffix_by_filter[dialog.selectedNameFilter()]
+    question = tr("“{name}” exists already. Replace it?", name=os.path.basename(path))
+    if os.path.exists(path) and not confirm(parent, question, tr("Replace")):
+        return ""
+    return path
 
 
 def folder(parent: QWidget, title: str) -> str:
+    """Ask for a folder, and return its path, or "" for Cancel."""
     dialog = _file_dialog(parent, title, {})
     dialog.setFileMode(QFileDialog.FileMode.Directory)
-    return _chosen(dialog)
+    return _run_for_path(dialog)
 
 
-def buttons(dialog: QDialog, go: QPushButton, leave: str = "") -> QWidget:
-    """A dialog's foot, in the platform's order. `leave` names its way out, if not Cancel."""
+def buttons(dialog: QDialog, accept: QPushButton, cancel_text: str = "") -> QWidget:
+    """Return a dialog's row of buttons, `accept` and Cancel, in the platform's order."""
     box = QDialogButtonBox()
-    box.addButton(
-        factory.button(leave or tr("Cancel"), dialog.reject), QDialogButtonBox.ButtonRole.RejectRole
-    )
-    box.addButton(go, QDialogButtonBox.ButtonRole.AcceptRole)
-    go.setDefault(True)
+    cancel = factory.button(cancel_text or tr("Cancel"), dialog.reject)
+    box.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
+    box.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
+    accept.setDefault(True)
     return box
 
 
-def _box(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+def _message_box(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:
     box = QMessageBox(icon, "neurosim", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 
 
-def _file_dialog(parent: QWidget, title: str, kinds: Mapping[str, Sequence[str]]) -> QFileDialog:
+def _file_dialog(parent: QWidget, title: str, file_types: FileTypes) -> QFileDialog:
+    """Return a file dialog that starts in the folder of the most recent file, or in Documents."""
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    # The last folder may have been on a USB stick.
+    # A recent folder may be gone, if it was on a USB stick.
     folders = (*map(os.path.dirname, preferences.read().recent), documents)
     start = next(filter(os.path.isdir, folders), os.path.expanduser("~"))
     dialog = QFileDialog(parent, title, start)
     dialog.setNameFilters(
-        [f"{kind} ({' '.join('*' + s for s in each)})" for kind, each in kinds.items()]
+        [
+            f"{description} ({' '.join('*' + suffix for suffix in suffixes)})"
+            for description, suffixes in file_types.items()
+        ]
     )
     return dialog
 
 
-def _chosen(dialog: QFileDialog) -> str:
+def _run_for_path(dialog: QFileDialog) -> str:
+    """Show a file dialog, and return the chosen path, or "" for Cancel."""
     name = dialog.selectedFiles()[0] if dialog.exec() else ""
     dialog.deleteLater()
     return name

@@ -1,4 +1,8 @@
-"""The controls that take a value: a slider, a line to type in, and a list to pick from."""
+"""The controls that take a value: a slider, text fields, and a drop-down list.
+
+A view calls a control's `present` to show the current value. That never calls back: the callback
+given to the constructor hears only of the user's own changes.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -23,44 +27,53 @@ from neurosim.language import InputError
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.factory import as_tip, described, restyle
 
-# The rows by which a key that ends an editor's typing moves on.
-_ROWS = {Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
+# The keys that close a floating editor, and how many rows down each then moves.
+_ROW_STEPS = {Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 
 
 class Slider(QSlider):
-    """A click anywhere on it takes the handle there."""
+    """A horizontal slider whose handle jumps to wherever it is clicked."""
 
     def __init__(self) -> None:
         super().__init__(Qt.Orientation.Horizontal)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         handle = theme.ui(17)
-        place, span = round(event.position().x()) - handle // 2, self.width() - handle
-        self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), place, span))
+        x = round(event.position().x()) - handle // 2
+        span = self.width() - handle
+        self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x, span))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
 
 class TextField(QLineEdit):
-    """A line to type in. What `accept` refuses is marked in place, and changes nothing."""
+    """A line of text that is passed to `accept` on Enter, or when the user goes elsewhere.
+
+    `accept` refuses a text by raising InputError. The field is then marked, and a tooltip gives the
+    reason. Escape brings back the current value.
+    """
 
     def __init__(self, accept: Callable[[str], object], parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._accept = accept
-        self._shown, self._is_accepting = "", False
+        # The text of the value in force, as last given to `present`.
+        self._current_text = ""
+        self._is_accepting = False
+        # Why the typed text was refused, or "".
         self.refusal = ""
         self.textEdited.connect(self._watch_clicks)
 
     def present(self, text: str) -> None:
         """Show the value in force, unless the user is typing another."""
-        self._shown = text
+        self._current_text = text
         if not self.isModified() and text != self.text():
             self.setText(text)
             self.setCursorPosition(0)
 
     def commit(self) -> bool:
-        if self.isModified() and self.text() != self._shown:
+        """Pass the typed text to `accept` if it has changed. Return False if it was refused."""
+        if self.isModified() and self.text() != self._current_text:
             # Accepting may hide this field, and losing the focus must not accept it again.
             self.setModified(False)
             self._is_accepting = True
@@ -68,7 +81,7 @@ class TextField(QLineEdit):
                 self._accept(self.text())
             except InputError as error:
                 self.setModified(True)
-                self._mark(error.cause)
+                self._show_refusal(error.cause)
                 return False
             finally:
                 self._is_accepting = False
@@ -76,16 +89,17 @@ class TextField(QLineEdit):
         return True
 
     def leave(self) -> None:
-        """Something else is about to happen: what has been typed counts first."""
+        """Commit the typed text, because a command that does not move the focus is about to run."""
         self.commit()
 
     def revert(self) -> None:
+        """Discard the typed text, and show the value in force."""
         _application().removeEventFilter(self)
-        self.setText(self._shown)
-        self._mark("")
+        self.setText(self._current_text)
+        self._show_refusal("")
 
     def finished(self) -> None:
-        """Enter has been accepted, or Escape pressed."""
+        """React to the end of typing: Enter was accepted, or Escape pressed."""
         self.selectAll()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -99,7 +113,10 @@ class TextField(QLineEdit):
             super().keyPressEvent(event)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A click on a button leaves the focus here, yet what was typed must count first."""
+        """Give up the focus, and so commit, on a click anywhere else in the application.
+
+        Buttons do not take the focus, yet what was typed must count before they act.
+        """
         if (
             isinstance(event, QMouseEvent)
             and event.type() == QEvent.Type.MouseButtonPress
@@ -114,19 +131,20 @@ class TextField(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        away = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
+        temporary = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
         if not self.isVisible():
-            # What it stood for has gone.
+            # The value that was being edited is no longer on screen.
             self.revert()
-        elif event.reason() not in away and not self.commit():
+        elif event.reason() not in temporary and not self.commit():
             # The tooltip stays for a while, to say why the old value is back.
-            self.setText(self._shown)
+            self.setText(self._current_text)
             restyle(self, "refused", False)
 
     def _watch_clicks(self) -> None:
         _application().installEventFilter(self)
 
-    def _mark(self, refusal: str) -> None:
+    def _show_refusal(self, refusal: str) -> None:
+        """Mark the field and show the reason in a tooltip. An empty reason clears both."""
         if refusal or self.refusal:
             QToolTip.showText(
                 self.mapToGlobal(QPoint(0, self.height() - 12)), as_tip(refusal), self
@@ -136,9 +154,12 @@ class TextField(QLineEdit):
 
 
 class Editor(TextField):
-    """A field that floats over a number until Enter, Tab, Escape or a click elsewhere."""
+    """A temporary field over a number of a table or a drawing. It deletes itself on closing.
 
-    # What was typed has been taken, and the user goes on by these many rows and columns.
+    It closes on Enter, Tab, Up, Down, Escape or a click elsewhere. `owner` gets the focus back.
+    """
+
+    # The text was accepted, and the user wants to move on by this many rows and columns.
     went_on = Signal(int, int)
 
     def __init__(
@@ -153,12 +174,15 @@ class Editor(TextField):
         self.selectAll()
 
     def open(self, over: QRect, typed: str = "") -> None:
-        """It grows to hold its text, and stays inside its parent."""
+        """Show the field over a rectangle of its parent. `typed` replaces the selected text.
+
+        The field is wide enough for its text, but stays inside the parent.
+        """
         self.ensurePolished()
-        room = self.parentWidget() or self
+        parent = self.parentWidget() or self
         needed = self.fontMetrics().horizontalAdvance(self.text()) + theme.px(24)
-        width = min(max(over.width(), needed, theme.px(70)), room.width())
-        left = min(max(over.center().x() - width // 2, 0), room.width() - width)
+        width = min(max(over.width(), needed, theme.px(70)), parent.width())
+        left = min(max(over.center().x() - width // 2, 0), parent.width() - width)
         self.setGeometry(left, over.top(), width, over.height())
         self.show()
         self.setFocus()
@@ -166,7 +190,7 @@ class Editor(TextField):
             self.insert(typed)
 
     def leave(self) -> None:
-        """And it closes, since the number that it floats over may be gone afterwards."""
+        """Commit and close, since the command may remove the number underneath."""
         super().leave()
         self.finished()
 
@@ -176,8 +200,8 @@ class Editor(TextField):
         self.deleteLater()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _ROWS:
-            self._go_on(_ROWS[Qt.Key(event.key())], 0)
+        if event.key() in _ROW_STEPS:
+            self._commit_and_move(_ROW_STEPS[Qt.Key(event.key())], 0)
         else:
             super().keyPressEvent(event)
             # The table or the canvas underneath must not move away from it.
@@ -185,10 +209,10 @@ class Editor(TextField):
 
     def focusNextPrevChild(self, next: bool) -> bool:
         if self.isVisible() and self.hasFocus():
-            self._go_on(0, 1 if next else -1)
+            self._commit_and_move(0, 1 if next else -1)
         return True
 
-    def _go_on(self, down: int, across: int) -> None:
+    def _commit_and_move(self, down: int, across: int) -> None:
         if self.commit():
             self.finished()
             self.went_on.emit(down, across)
@@ -202,7 +226,7 @@ class Editor(TextField):
 
 
 class Choice(QComboBox):
-    """A list to pick from, which tells only of the user's own picks."""
+    """A drop-down list of keys, each shown by a label. `picked` gets the key of a user's pick."""
 
     def __init__(self, picked: Callable[[Any], object], flat: bool = False) -> None:
         super().__init__()
@@ -218,6 +242,7 @@ class Choice(QComboBox):
         self.activated.connect(lambda index: picked(list(self.options)[index]))
 
     def present(self, options: Mapping[Any, str], value: Any) -> None:
+        """Offer these labels by key, and select the key `value`, or nothing if it is absent."""
         if options != self.options:
             self.options = dict(options)
             self.clear()
@@ -225,23 +250,24 @@ class Choice(QComboBox):
         self.setCurrentIndex(list(options).index(value) if value in options else -1)
 
     def sizeHint(self) -> QSize:
-        """As wide as the name that it shows, within reason. It may be given less."""
-        text = self.fontMetrics().horizontalAdvance(self.currentText())
-        line = self.fontMetrics().height()
-        return QSize(min(text + round(2.3 * line), 14 * line), super().sizeHint().height())
+        """Return a size that fits the selected label, up to a limit."""
+        text_width = self.fontMetrics().horizontalAdvance(self.currentText())
+        line_height = self.fontMetrics().height()
+        width = min(text_width + round(2.3 * line_height), 14 * line_height)
+        return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint().boundedTo(QSize(theme.ui(70), theme.ui(100)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Qt would cut a long name in mid-letter."""
+        """Shorten a long label with an ellipsis, where Qt would cut it in mid-letter."""
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        room = self.style().subControlRect(
+        text_box = self.style().subControlRect(
             QStyle.ComplexControl.CC_ComboBox, option, QStyle.SubControl.SC_ComboBoxEditField, self
         )
         option.currentText = self.fontMetrics().elidedText(  # type: ignore[attr-defined]
-            self.currentText(), Qt.TextElideMode.ElideMiddle, room.width()
+            self.currentText(), Qt.TextElideMode.ElideMiddle, text_box.width()
         )
         painter = QStylePainter(self)
         with painter:
@@ -253,12 +279,12 @@ class Choice(QComboBox):
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling a panel must not change the settings that pass under the pointer."""
+        """Ignore the wheel, so that scrolling a panel does not change the settings on it."""
         event.ignore()
 
 
 def flat_choice(picked: Callable[[Any], object], name: str, tip: str = "") -> Choice:
-    """A quiet list, beside a plot or a table."""
+    """Return a drop-down list with no border, to stand beside a plot or a table."""
     return described(Choice(picked, flat=True), name, tip)
 
 

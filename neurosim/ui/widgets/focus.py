@@ -1,4 +1,4 @@
-"""Where the keyboard is: the order in which Tab goes, and a ring that shows it."""
+"""The keyboard's focus: the order in which Tab moves it, and a ring that shows where it is."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -19,57 +19,62 @@ from PySide6.QtWidgets import (
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.keyboard_pointer import ARROWS, JUMPS
 
-# A window's property: the focus has been moved by key since the last click. Qt's own mark for
-# this does not outlast `setFocus` in every version.
-_BY_KEYS = "by_keys"
+# The window property that says that a key has moved the focus since the last click. Qt's own
+# attribute for this does not outlast `setFocus` in every version.
+_MOVED_BY_KEYS = "by_keys"
 
 
 def tab_stops(widget: QWidget) -> Iterator[QWidget]:
-    """What Tab can reach in a widget, in the order in which it is laid out."""
+    """Yield the controls that Tab can reach in a widget, in the order of their layout."""
     if widget.isVisible() and widget.isEnabled() and not widget.isWindow():
         if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
             yield widget
         if not isinstance(widget, QComboBox):
-            for part in _parts(widget):
+            for part in _children_in_order(widget):
                 yield from tab_stops(part)
 
 
 def order_tab_stops(*areas: QWidget) -> None:
-    """Qt's own order is that in which widgets were made, and views are made on first use."""
+    """Make Tab go through these areas in turn, and through each in the order of its layout.
+
+    Qt's own order is that in which widgets were made, and views are made on first use.
+    """
     for first, second in pairwise(stop for area in areas for stop in tab_stops(area)):
         QWidget.setTabOrder(first, second)
 
 
 def enter(*areas: QWidget) -> None:
-    """Give the focus to the first control of the first of these that has one."""
+    """Give the focus, with its ring, to the first tab stop in these areas."""
     if stop := next((stop for area in areas for stop in tab_stops(area)), None):
-        stop.window().setProperty(_BY_KEYS, True)
+        stop.window().setProperty(_MOVED_BY_KEYS, True)
         stop.setFocus(Qt.FocusReason.TabFocusReason)
 
 
-def _parts(widget: QWidget) -> list[QWidget]:
+def _children_in_order(widget: QWidget) -> list[QWidget]:
+    """Return the widgets directly inside a widget, in the order in which they are laid out."""
     if isinstance(widget, QSplitter):
         parts = [widget.widget(index) for index in range(widget.count())]
     elif isinstance(widget, QAbstractScrollArea):
         parts = [widget.widget()] if isinstance(widget, QScrollArea) else [widget.viewport()]
     elif layout := widget.layout():
-        parts = list(_laid_out(layout))
+        parts = list(_widgets_in(layout))
     else:
         children = (child for child in widget.children() if isinstance(child, QWidget))
         parts = sorted(children, key=QWidget.x)
     return [part for part in parts if part]
 
 
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
+def _widgets_in(layout: QLayout) -> Iterator[QWidget]:
+    """Yield the widgets of a layout and of the layouts nested in it."""
     for item in filter(None, map(layout.itemAt, range(layout.count()))):
         if widget := item.widget():
             yield widget
         elif inner := item.layout():
-            yield from _laid_out(inner)
+            yield from _widgets_in(inner)
 
 
-class Ring(QWidget):
-    """It lies over the widget that has the focus, and goes when the focus does."""
+class FocusRing(QWidget):
+    """An outline over the widget that has the focus. It deletes itself when the focus goes."""
 
     def __init__(self, widget: QWidget) -> None:
         super().__init__(widget)
@@ -91,7 +96,8 @@ class Ring(QWidget):
             and not event.modifiers()
             and not isinstance(widget, QPushButton)
         ):
-            # In a presentation these keys step the run, unless a control is being worked by keys.
+            # In a presentation these keys are shortcuts that step the run. A control with the
+            # ring keeps them for itself.
             event.accept()
             return True
         return False
@@ -110,12 +116,16 @@ class Ring(QWidget):
 
 
 def ring_focus(old: QWidget | None, new: QWidget | None) -> None:
-    """For the application's `focusChanged`. The ring shows from a Tab until the next click."""
+    """Put a ring on the newly focused widget, if a key has moved the focus since the last click.
+
+    This is connected to the application's `focusChanged`.
+    """
     if new and new.focusPolicy() & Qt.FocusPolicy.TabFocus and not QApplication.activePopupWidget():
-        window, tabbed = new.window(), Qt.WidgetAttribute.WA_KeyboardFocusChange
-        by_keys = bool(window.property(_BY_KEYS)) or window.testAttribute(tabbed)
+        window = new.window()
+        tabbed = Qt.WidgetAttribute.WA_KeyboardFocusChange
+        by_keys = bool(window.property(_MOVED_BY_KEYS)) or window.testAttribute(tabbed)
         by_keys = by_keys and not QApplication.mouseButtons()
-        window.setProperty(_BY_KEYS, by_keys)
+        window.setProperty(_MOVED_BY_KEYS, by_keys)
         window.setAttribute(tabbed, by_keys)
         if by_keys:
-            Ring(new)
+            FocusRing(new)

@@ -12,6 +12,7 @@ FAMILY = "Neurosim Sans"
 
 @cache
 def install() -> None:
+    """Register the font's files with Qt. Only the first call does anything."""
     for style in ("Regular", "Bold"):
         QFontDatabase.addApplicationFont(
             os.path.join(RESOURCES, "fonts", f"NeurosimSans-{style}.otf")
@@ -20,9 +21,10 @@ def install() -> None:
 
 @cache
 def font(pixels: int, bold: bool = False) -> QFont:
+    """Return the font at a size in pixels. It is shared, so it must not be altered."""
     install()
-    made = QFont(FAMILY)
-    made.setPixelSize(pixels)
-    made.setBold(bold)
-    made.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    return made
+    result = QFont(FAMILY)
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    return result

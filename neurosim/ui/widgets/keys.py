@@ -1,4 +1,4 @@
-"""Shortcuts as this platform has them."""
+"""Replacements for the keyboard shortcuts that a Mac cannot use."""
 
 import sys
 
@@ -14,4 +14,7 @@ _ON_A_MAC = {
 
 
 def keys_here(keys: str) -> QKeySequence:
-    return QKeySequence(_ON_A_MAC.get(keys, keys) if sys.platform == "darwin" else keys)
+    """Return the shortcut to use on this platform for one written as on Windows, such as "F11"."""
+    if sys.platform == "darwin":
+        keys = _ON_A_MAC.get(keys, keys)
+    return QKeySequence(keys)

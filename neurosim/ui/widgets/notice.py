@@ -1,4 +1,4 @@
-"""A floating message. It never blocks, and goes with the next action, or soon if all is well."""
+"""The message that floats over the window's panels, without blocking them."""
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QWidget
@@ -8,12 +8,15 @@ from neurosim.ui.widgets import factory, theme
 
 
 class Notice(QWidget):
-    def __init__(self, desk: QWidget, card: QWidget) -> None:
-        """It lies at the foot of the card, or of the desk while that card is hidden."""
-        super().__init__(desk)
+    """A floating message. Good news hides itself soon; an error stays until replaced or closed."""
+
+    def __init__(self, area: QWidget, card: QWidget) -> None:
+        """It lies at the foot of `card`, or at the foot of `area` while the card is hidden."""
+        super().__init__(area)
         self.setObjectName("notice")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._desk, self._card = desk, card
+        self._area = area
+        self._card = card
         self.label = factory.label()
         layout = factory.row(self.label, factory.tool("×", self.hide, tr("Close this message")))
         layout.setContentsMargins(theme.ui(12), theme.ui(5), theme.ui(6), theme.ui(5))
@@ -22,20 +25,26 @@ class Notice(QWidget):
         self._timer.timeout.connect(self.hide)
         self.hide()
 
-    def tell(self, text: str, bad: bool) -> None:
+    def show_message(self, text: str, is_error: bool) -> None:
+        """Show a message in place of the last one. An empty text hides the notice."""
         self._timer.stop()
         self.setVisible(bool(text))
-        if text:
-            self.label.setFont(theme.font(9.5) if theme.presenting else theme.ui_font())
-            self.label.setText(text)
-            factory.restyle(self, "bad", bad)
-            widest = max(map(self.label.fontMetrics().horizontalAdvance, text.splitlines()))
-            host = self._card if self._card.isVisible() else self._desk
-            foot = host.mapTo(self._desk, QPoint(host.width() // 2, host.height() + 8))
-            width = min(widest + theme.ui(70), theme.px(680), host.width() - 20)
-            height = self.heightForWidth(width)
-            top = min(foot.y(), self._desk.height() - 12) - height
-            self.setGeometry(foot.x() - width // 2, top, width, height)
-            self.raise_()
-            if not bad:
-                self._timer.start(6000 + 60 * len(text))
+        if not text:
+            return
+        self.label.setFont(theme.font(9.5) if theme.presenting else theme.ui_font())
+        self.label.setText(text)
+        factory.restyle(self, "bad", is_error)
+        self._fit_and_place(text)
+        self.raise_()
+        if not is_error:
+            reading_time_ms = 6000 + 60 * len(text)
+            self._timer.start(reading_time_ms)
+
+    def _fit_and_place(self, text: str) -> None:
+        widest_line = max(map(self.label.fontMetrics().horizontalAdvance, text.splitlines()))
+        host = self._card if self._card.isVisible() else self._area
+        foot = host.mapTo(self._area, QPoint(host.width() // 2, host.height() + 8))
+        width = min(widest_line + theme.ui(70), theme.px(680), host.width() - 20)
+        height = self.heightForWidth(width)
+        top = min(foot.y(), self._area.height() - 12) - height
+        self.setGeometry(foot.x() - width // 2, top, width, height)

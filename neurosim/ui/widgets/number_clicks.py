@@ -46,6 +46,9 @@ class _NumberSelector(QObject):
 
 
 def watch_field(old: QWidget | None, new: QWidget | None) -> None:
-    """Follow the application's `focusChanged`, and so reach every field of every dialog."""
+    """Start to watch the clicks on a text field that has just got the focus.
+
+    This is connected to the application's `focusChanged`, and so reaches every dialog's fields.
+    """
     if isinstance(new, QLineEdit):
         _NumberSelector(new)

@@ -1,4 +1,4 @@
-"""A page of rich text of our own making. It loads nothing, and its links only send a signal."""
+"""A read-only view of HTML that the program itself has written."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,6 +10,9 @@ from neurosim.ui.widgets import theme
 
 
 class RichTextView(QTextBrowser, theme.Scaled):
+    """A page of HTML. It loads no files, and a click on a link only emits `followed`."""
+
+    # A link with this address was clicked.
     followed = Signal(str)
 
     def __init__(self, name: str) -> None:
@@ -23,8 +26,9 @@ class RichTextView(QTextBrowser, theme.Scaled):
         self.rescale()
 
     def rescale(self) -> None:
-        """Its view presents it afresh."""
-        self._html, small = "", theme.px(10 if theme.presenting else 12)
+        """Take the theme's new sizes. They apply from the next call of `present`."""
+        self._html = ""
+        small = theme.px(10 if theme.presenting else 12)
         self.setFont(theme.font())
         self.document().setDefaultStyleSheet(
             f"a {{ color: {theme.colours.accent}; text-decoration: none; }}"
@@ -33,24 +37,28 @@ class RichTextView(QTextBrowser, theme.Scaled):
         )
 
     def present(self, html: str) -> None:
+        """Show this HTML, and keep the scroll position."""
         if html != self._html:
-            self._html, top = html, self.verticalScrollBar().value()
+            self._html = html
+            top = self.verticalScrollBar().value()
             self.setHtml(html)
             self.verticalScrollBar().setValue(top)
 
-    def fill(self, written: Callable[[float], str], sizes: Sequence[float]) -> None:
-        """Present a text at the first of these sizes at which all of it is in sight."""
+    def fill(self, html_at_size: Callable[[float], str], sizes: Sequence[float]) -> None:
+        """Show the HTML at the first of these sizes that needs no scrolling, or at the last."""
         for size in sizes:
-            self.present(written(size))
-            needed, room = self.document().size(), self.maximumViewportSize()
+            self.present(html_at_size(size))
+            needed = self.document().size()
+            room = self.maximumViewportSize()
             if needed.height() <= room.height() and needed.width() <= room.width():
                 break
 
     def focusNextPrevChild(self, next: bool) -> bool:
-        """Tab passes the page by, however many links it has."""
+        """Make Tab go to the next control, and not through the page's links."""
         return QWidget.focusNextPrevChild(self, next)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Make Left and Right go through the links, and leave Backspace to the parent."""
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and "<a " in self._html:
             super().focusNextPrevChild(event.key() == Qt.Key.Key_Right)
         elif event.key() == Qt.Key.Key_Backspace:
@@ -59,4 +67,4 @@ class RichTextView(QTextBrowser, theme.Scaled):
             super().keyPressEvent(event)
 
     def loadResource(self, type: int, name: QUrl | str) -> None:
-        return None
+        """Refuse to load any picture or file that the HTML names."""

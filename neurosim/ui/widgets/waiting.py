@@ -1,8 +1,9 @@
-"""Slow work on a thread of its own, while the window stays live with progress and cancel."""
+"""Running slow work on another thread, behind a dialog with a progress bar and Cancel."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -22,36 +23,54 @@ class Cancelled(Exception):
     """The user gave up waiting."""
 
 
-def wait_for(parent: QWidget, text: str, work: Callable[[Progress], Result]) -> Result:
-    """Returns what `work` returns, or raises what it raises. `work` must not touch the session.
+@dataclass
+class _WorkStatus:
+    """What the working thread and the dialog tell each other."""
 
-    Its argument takes the share done, and raises Cancelled once the user has asked for that.
+    share_done: float = 0.0
+    is_cancelled: bool = False
+
+    def report(self, share_done: float) -> None:
+        self.share_done = share_done
+        if self.is_cancelled:
+            raise Cancelled
+
+    def cancel(self) -> None:
+        self.is_cancelled = True
+
+
+def wait_for(parent: QWidget, text: str, work: Callable[[Progress], Result]) -> Result:
+    """Run `work` on another thread, and return what it returns or raise what it raises.
+
+    `work` must not touch the session. It is given a function to call with the share done, from 0
+    to 1, which raises Cancelled once the user has pressed Cancel.
     """
     future: Future[Result] = Future()
-    cancelled, share = threading.Event(), [0.0]
-
-    def progress(done: float) -> None:
-        share[0] = done
-        if cancelled.is_set():
-            raise Cancelled
+    status = _WorkStatus()
 
     def run() -> None:
         try:
-            future.set_result(work(progress))
+            future.set_result(work(status.report))
         except Exception as error:
             future.set_exception(error)
 
     thread = threading.Thread(target=run, name="task", daemon=True)
     thread.start()
     thread.join(_QUIET_SECONDS)
-    if future.done():
-        return future.result()
+    if not future.done():
+        _show_progress(parent, text, status, future.done)
+    return future.result()
 
+
+def _show_progress(
+    parent: QWidget, text: str, status: _WorkStatus, is_done: Callable[[], bool]
+) -> None:
+    """Show the progress dialog, and handle the window's events until the work is done."""
     dialog = QDialog(parent, modal=True)
     dialog.setObjectName("progress")
     bar = QProgressBar(textVisible=False, maximum=0)
     bar.setMinimumWidth(theme.ui(320))
-    cancel = factory.button(tr("Cancel"), cancelled.set)
+    cancel = factory.button(tr("Cancel"), status.cancel)
     dialog.setLayout(
         factory.column(factory.label(text), bar, factory.row(None, cancel), margin=16, spacing=12)
     )
@@ -59,14 +78,15 @@ def wait_for(parent: QWidget, text: str, work: Callable[[Progress], Result]) -> 
     loop = QEventLoop()
 
     def poll() -> None:
-        bar.setMaximum(1000 if share[0] else 0)
-        bar.setValue(round(1000 * share[0]))
-        cancel.setEnabled(not cancelled.is_set())
-        if future.done():
+        # With a maximum of 0, the bar only shows that work is going on.
+        bar.setMaximum(1000 if status.share_done else 0)
+        bar.setValue(round(1000 * status.share_done))
+        cancel.setEnabled(not status.is_cancelled)
+        if is_done():
             loop.quit()
         elif not dialog.isVisible():
             # Escape asks to cancel, but the work may be in the middle of writing a file.
-            cancelled.set()
+            status.cancel()
             dialog.show()
 
     timer = QTimer(dialog, interval=30)
@@ -77,4 +97,3 @@ def wait_for(parent: QWidget, text: str, work: Callable[[Progress], Result]) -> 
     timer.stop()
     dialog.hide()
     dialog.deleteLater()
-    return future.result()
