@@ -1,4 +1,8 @@
-"""The questions that every kind of data answers. A kind overrides the answers that differ."""
+"""`Data`, the base class of every kind of data, which lists the questions that all kinds answer.
+
+The answers here are mostly those of a plain table, and a kind overrides the ones that differ. Data
+is immutable: an edit returns new data. The fields are in `columns.NamedColumns`.
+"""
 
 from typing import ClassVar, Literal, Self, TypeVar
 
@@ -82,16 +86,21 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         return 0
 
     def strata(self) -> Array:
-        """Return each row's class in the first target that has classes, or else zeros."""
-        has_many_positions = self.sequence and len(self.targets) > 1
-        for column in self.places(() if has_many_positions else self.targets):
+        """Return each row's class for a stratified split, or zeros if no target has classes."""
+        if self.sequence and len(self.targets) > 1:
+            # A row with a target at each position has no single class.
+            return np.zeros(len(self.rows), int)
+        for column in self.places(self.targets):
             cells = self.rows.values[:, column]
             if self.is_category(column) or np.isin(cells[~np.isnan(cells)], (-1, 0, 1)).all():
                 return np.asarray(np.unique(cells, return_inverse=True)[1])
         return np.zeros(len(self.rows), int)
 
     def originals(self) -> Array:
-        """Return for each row the first row that the network could not tell it from, or itself."""
+        """Return for each row the index of the first row that it is a copy of, or its own index.
+
+        Copies are kept in one set, since a held-out copy of a training row would flatter the score.
+        """
         # Each made-up row is drawn afresh, and rows in order are held out by their time.
         if self.recipe or self.is_in_order:
             return np.arange(len(self.rows))
@@ -132,7 +141,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
 
     @property
     def usual_augmentation(self) -> Augmentation:
-        """What switching augmentation on gives."""
+        """The settings that augmentation starts with when the user switches it on."""
         return Augmentation(noise=0.2)
 
     # Targets
@@ -144,11 +153,12 @@ class Data(NamedColumns, frozen=True, kw_only=True):
 
     @property
     def question_end(self) -> str:
-        """The token up to which an example is given, and never guessed, or an empty string."""
+        """The token that ends the question in each example, such as "=", or an empty string."""
         return ""
 
     @property
     def has_target_at_each_position(self) -> bool:
+        """Whether a sequence has targets for every position, and not only for its end."""
         return self.positions > 1 and len(self.targets) % self.positions == 0
 
     @property
@@ -165,7 +175,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
 
     @property
     def echoed_columns(self) -> tuple[str, ...]:
-        """The inputs that are worth repeating beside a new example's answer."""
+        """The inputs that a table of predictions repeats beside each new example's answer."""
         return self.inputs
 
     def input_column(self, column: int) -> InputColumn:
@@ -182,7 +192,10 @@ class Data(NamedColumns, frozen=True, kw_only=True):
     # Editing
 
     def rebuilt_from(self, rows: Rows) -> Self | None:
-        """Return the data for edited rows, if its other cells and its sets follow from those."""
+        """Return the data for edited rows, if this kind works out its other cells and its sets.
+
+        A series does. Any kind whose rows can be edited freely returns None.
+        """
         return None
 
     def check_columns_may_change(self) -> None:
@@ -195,7 +208,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         raise no_positions_error()
 
     def without_sequence(self) -> "Data":
-        """Return the data as a network reads it that takes all of an example's inputs at once."""
+        """Return the data for a network that takes all of an example's inputs at once."""
         return self
 
     def with_layout_for(self, other: "Data") -> "Data":
@@ -204,6 +217,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
 
     @property
     def can_change_length(self) -> bool:
+        """Whether `with_length` can give the examples another number of positions."""
         return False
 
     def with_length(self, length: int) -> Self:
@@ -224,10 +238,12 @@ class ColumnData(Data, frozen=True):
 
 
 def fixed_positions_error() -> InputError:
+    """Return the error for adding or removing a column of a sequence."""
     return InputError(tr("A sequence needs the same columns at each of its positions."))
 
 
 def no_positions_error() -> InputError:
+    """Return the error for data that cannot be read as a sequence."""
     return InputError(
         tr(
             "This family reads a sequence: sentences, a series, a text, or up to {n} columns "

@@ -1,4 +1,7 @@
-"""What any kind of data must satisfy beyond the types of its keys. Each message names the key."""
+"""Checking that the fields of a project's data fit each other, beyond having the right types.
+
+Each fault is a `BadKey`, which names the key of the project file that is wrong.
+"""
 
 from collections import Counter
 
@@ -34,6 +37,7 @@ def check_may_be_sequence(data: NamedColumns) -> None:
 
 
 def no_sequence_error() -> BadKey:
+    """Return the error for an option that a sequence cannot have."""
     return BadKey("data.sequence", tr("A sequence takes no picture, feature or autoencoder."))
 
 
@@ -41,8 +45,8 @@ def check_positions(data: NamedColumns, length: int) -> None:
     """Check that the input columns make this many positions, of numbers or of one token each."""
     check_may_be_sequence(data)
     columns = data.places(data.inputs)
-    counts = Counter(data.token_names)
-    if not columns or len(columns) % length or (counts and len(columns) > length):
+    token_counts = Counter(data.token_names)
+    if not columns or len(columns) % length or (token_counts and len(columns) > length):
         cause = tr(
             "The {n} input columns do not make {length} positions of equal width. "
             "A token takes one.",
@@ -50,14 +54,15 @@ def check_positions(data: NamedColumns, length: int) -> None:
             length=length,
         )
         raise BadKey("data.sequence", cause)
-    if not counts and any(map(data.is_category, columns)):
+    if not token_counts and any(map(data.is_category, columns)):
         raise BadKey("data.tokens", tr("A sequence of words or categories needs the list of them."))
-    for name, times in counts.most_common(1):
+    for name, times in token_counts.most_common(1):
         if times > 1:
             raise BadKey("data.tokens", tr("“{name}” stands twice.", name=name))
 
 
 def _check_size(data: NamedColumns) -> None:
+    """Check that the table is within the limits, and has a column for each name."""
     rows, columns = data.rows.values.shape
     if not 0 < rows <= MOST_ROWS or columns > MOST_COLUMNS:
         cause = tr(
@@ -72,6 +77,7 @@ def _check_size(data: NamedColumns) -> None:
 
 
 def _check_roles(data: NamedColumns) -> None:
+    """Check that each role lists existing columns, once each, and that there is a target."""
     known = set(data.columns)
     for key in ("columns", "targets", "ignored", "categories"):
         for name, times in Counter(getattr(data, key)).items():
@@ -89,6 +95,7 @@ def _check_roles(data: NamedColumns) -> None:
 
 
 def _check_split(data: NamedColumns) -> None:
+    """Check the shares of the sets, and each row's set if those are written down."""
     if abs(sum(data.split) - 100) > 1e-6 or not data.split[0]:
         raise BadKey("data.split", tr("The shares must add up to 100, with some for training."))
     if data.sets is None:

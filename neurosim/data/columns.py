@@ -33,6 +33,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
     features: tuple[str, ...] = ()
     # The targets are the inputs too, and there are no others.
     autoencode: bool = False
+    # Whether the inputs, and the targets that are numbers, are scaled for the network.
     scale: bool = False
     augmentation: Augmentation = NO_AUGMENTATION
 
@@ -46,11 +47,13 @@ class NamedColumns(Record, frozen=True, kw_only=True):
     # The rows stand in the order of their dates, so the latest are held out.
     by_time: bool = False
 
-    # Where the examples came from: a generator, the key of a built-in data set, a file that was
-    # written in this way, or the user's own photos, with pixels from 0 to 255.
+    # How the examples were generated, if they were.
     recipe: Recipe | None = None
+    # The key of the built-in data set that they came from, if any.
     source: str = ""
+    # How their file was written, if they came from one.
     read_as: ReadAs | None = None
+    # Whether they are the user's own photos, with pixels from 0 to 255.
     photos: bool = False
 
     @property
@@ -69,7 +72,10 @@ class NamedColumns(Record, frozen=True, kw_only=True):
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        others = {*self.ignored} if self.autoencode else {*self.targets, *self.ignored}
+        """The names of the input columns."""
+        others = set(self.ignored)
+        if not self.autoencode:
+            others.update(self.targets)
         return tuple(name for name in self.columns if name not in others)
 
     @property
@@ -79,7 +85,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
 
     @property
     def sentences(self) -> tuple[str, ...]:
-        """The inputs that are read as their words."""
+        """The input columns that hold sentences."""
         listed = self.sentence_columns
         return tuple(name for name in self.inputs if name in listed) if listed else ()
 
@@ -105,7 +111,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
 
     @property
     def token_names(self) -> tuple[str, ...]:
-        """Those tokens as text, since a token that is a number is known by its spelling."""
+        """The tokens as text, since a token that is a number is known by its spelling."""
         return tuple(map(str, self.tokens or ()))
 
     @property
@@ -124,6 +130,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         return [place_of[name] for name in names]
 
     def is_category(self, column: int) -> bool:
+        """Return whether the column at this index holds words or the codes of classes."""
         return bool(self.rows.words[column]) or self.columns[column] in self.categories
 
     def unit(self, column: int) -> str:

@@ -1,4 +1,8 @@
-"""Finding the rows of a table that repeat others, and would flatter a score if held out."""
+"""Finding the rows of a table that repeat others, and would flatter a score if held out.
+
+The answer is an array that gives each row the index of the first row like it. For the rows A, B, A,
+C it is [0, 1, 0, 3].
+"""
 
 import numpy as np
 
@@ -7,27 +11,30 @@ from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 
-_FEW = 12
-_MOST_SEARCHED = 50
+# A column with no more different values than this is treated as a category.
+_FEW_VALUES = 12
+# Wider tables are not searched, column by column, for serial numbers and rounding errors.
+_MOST_INSPECTED_COLUMNS = 50
+# So many cells stay in the processor's cache while they are hashed.
 _CACHED_CELLS = 50_000
 
 
 def first_with_same_inputs(data: NamedColumns) -> Array:
-    """Return for each row the first row that has the same inputs, but for a serial number.
+    """Return for each row the first row that has the same inputs, ignoring any serial number.
 
     One or two inputs are often the same by chance, so there the targets must agree too. Where the
-    inputs have so few values that rows must repeat, a repeat is one more observation.
+    inputs have so few values that rows must repeat, a repeat is one more observation and no copy.
     """
     values = data.rows.values
     inputs = data.places(data.inputs)
-    if 3 < len(inputs) <= _MOST_SEARCHED:
-        others = [column for column in inputs if not _is_serial(values[:, column])]
-        inputs = others if len(others) > 2 else inputs
+    if 3 < len(inputs) <= _MOST_INSPECTED_COLUMNS:
+        without_serials = [column for column in inputs if not _is_serial(values[:, column])]
+        inputs = without_serials if len(without_serials) > 2 else inputs
     firsts = first_with_same_cells(values, inputs)
-    themselves = np.arange(len(values))
-    different = firsts == themselves
-    if different.all() or _must_repeat(data, inputs, different):
-        return themselves
+    row_numbers = np.arange(len(values))
+    is_original = firsts == row_numbers
+    if is_original.all() or _must_repeat(data, inputs, is_original):
+        return row_numbers
     if len(inputs) > 2:
         return firsts
     return first_with_same_cells(values, inputs + data.places(data.targets))
@@ -35,11 +42,11 @@ def first_with_same_inputs(data: NamedColumns) -> Array:
 
 def with_cells_as_seen(data: NamedColumns) -> NamedColumns:
     """Fill each missing category as training will, and drop the digits that only rounding made."""
-    if len(data.inputs) > _MOST_SEARCHED:
+    if len(data.inputs) > _MOST_INSPECTED_COLUMNS:
         return data
-    seen = data.rows.values.astype(float)
+    values = data.rows.values.astype(float)
     for column in data.places(data.inputs):
-        cells = seen[:, column]
+        cells = values[:, column]
         known = cells[~np.isnan(cells)]
         if not len(known):
             continue
@@ -49,7 +56,7 @@ def with_cells_as_seen(data: NamedColumns) -> NamedColumns:
         elif len(known) < len(cells):
             codes, counts = np.unique(known, return_counts=True)
             cells[np.isnan(cells)] = codes[counts.argmax()]
-    return data.with_cells(Rows(seen, data.rows.words))
+    return data.with_cells(Rows(values, data.rows.words))
 
 
 def _is_serial(cells: Array) -> bool:
@@ -76,29 +83,42 @@ def first_with_same_cells(values: Array, columns: list[int]) -> Array:
     return np.asarray(firsts[groups])
 
 
-def _must_repeat(data: NamedColumns, inputs: list[int], different: Array) -> bool:
-    """Return whether the table has more rows than its inputs have combinations, and has many."""
-    count = int(different.sum())
-    enough = min(len(data.rows), 2 * count)
+def _must_repeat(data: NamedColumns, inputs: list[int], is_original: Array) -> bool:
+    """Return whether the inputs have so few possible combinations that rows repeat by chance.
+
+    The combinations are estimated column by column, from the rows that are no copies.
+    """
+    row_count = int(is_original.sum())
+    enough_combinations = min(len(data.rows), 2 * row_count)
     # The rows that the columns so far do not tell apart share a group.
-    groups, combinations, varied = np.zeros(count, int), 1.0, 0
+    groups = np.zeros(row_count, int)
+    combinations = 1.0
+    varied_columns = 0
     for column in inputs:
-        seen, levels = np.unique(data.rows.values[different, column], return_inverse=True)
-        before = int(groups.max()) + 1
-        pairs, groups = np.unique(groups * len(seen) + levels, return_inverse=True)
-        seen, most = seen[~np.isnan(seen)], np.bincount(pairs // len(seen)).max()
-        if len(seen) > _FEW and not data.is_category(column):
+        is_number = not data.is_category(column)
+        levels, codes = np.unique(data.rows.values[is_original, column], return_inverse=True)
+        groups_before = int(groups.max()) + 1
+        pairs, groups = np.unique(groups * len(levels) + codes, return_inverse=True)
+        # The most parts into which this column divides any one group.
+        most_parts = int(np.bincount(pairs // len(levels)).max())
+        levels = levels[~np.isnan(levels)]
+        if is_number and len(levels) > _FEW_VALUES:
             # Numbers that go in steps of 0.01 could have taken any such step within their range.
-            steps = float(np.ptp(seen)) / float(np.diff(seen).min()) + 1
-            combinations *= int(most) * steps / len(seen)
-        elif len(pairs) == before + 1:
-            # It marks out one more kind, as each column of a one-hot category does.
+            steps = float(np.ptp(levels)) / float(np.diff(levels).min()) + 1
+            combinations *= most_parts * steps / len(levels)
+        elif len(pairs) == groups_before + 1:
+            # It marks out one more group, as each column of a one-hot category does.
             combinations += 1
         else:
-            # A region adds nothing to its town.
-            combinations *= int(most)
-        varied += len(seen) > max(count / 2, 4) and not data.is_category(column)
-        # A few doses repeat, whatever lies between them.
-        if (combinations >= enough and count > _FEW) or (varied > 1 and count <= _FEW):
+            # A column that follows from the others, as a region does from its town, gives 1.
+            combinations *= most_parts
+        if is_number and len(levels) > max(row_count / 2, 4):
+            varied_columns += 1
+        if row_count > _FEW_VALUES:
+            if combinations >= enough_combinations:
+                return False
+        # A few different rows, such as the doses of an experiment, repeat whatever values lie
+        # between them, unless several columns vary freely.
+        elif varied_columns > 1:
             return False
     return True

@@ -20,6 +20,7 @@ from neurosim.language import InputError, show_count, tr
 if TYPE_CHECKING:
     from neurosim.data.formulas import Formula
 
+# A large table is worked through in chunks of so many cells, to save memory.
 _CHUNK_CELLS = 1_000_000
 # So many cells stay in the processor's cache on their way from the table to the inputs.
 _CACHED_CELLS = 50_000
@@ -29,7 +30,8 @@ class Encoder:
     """The encoder of a plain table, which those of the other kinds extend.
 
     It is fitted on some rows (the training rows), and then applied to any. It fills in missing
-    cells, makes categories one-hot, works out the features, and scales.
+    cells, makes categories one-hot, works out the features, and scales. The inputs come in this
+    order: those of the plain columns, the features, and any that are made from words or tokens.
     """
 
     # If the inputs are tokens: all of them, in the order of an embedding's rows.
@@ -44,8 +46,10 @@ class Encoder:
         self.names: list[str] = []
         columns: list[int] = []
         codes: list[float] = []
+        # For each column of categories: the code of its commonest one.
         commonest: dict[int, float] = {}
         for column in data.places(tuple(self._plain_columns())):
+            # A column of numbers gives one input, which has no code.
             levels = [np.nan]
             if data.is_category(column):
                 cells = data.rows.values[rows, column]
@@ -60,7 +64,7 @@ class Encoder:
                 columns.append(column)
                 codes.append(code)
         self.names += data.features
-        # The inputs that are made from words or tokens come last.
+        # The index of the first input that is made from words or tokens. Those come last.
         self.first_word = len(self.names)
         self.names += self._word_inputs()
         self._check_size()
@@ -72,6 +76,7 @@ class Encoder:
         self.fill = np.zeros(len(data.columns))
         self.fill[:] = _mean(self._chunks())
         self.fill[list(commonest)] = list(commonest.values())
+        # The network sees each input as (input − mean) / spread.
         self.mean = np.zeros(len(self.names))
         self.spread = np.ones(len(self.names))
         features = [formula.evaluate for formula in self.formulas]
@@ -162,6 +167,7 @@ class Encoder:
 
     @cached_property
     def _centre(self) -> Array:
+        """Each input's mean over the training rows."""
         return _mean(map(self.unscaled, self._chunks()))
 
     def _plain_columns(self) -> Sequence[str]:
@@ -173,7 +179,7 @@ class Encoder:
         return ()
 
     def _write_word_inputs(self, out: Array, values: Array, words: Words) -> None:
-        """Write those inputs for rows of cells. A plain table has none."""
+        """Write into `out` the inputs that are made from words. A plain table has none."""
 
     def _fit_scale(self) -> None:
         """Give each number mean 0 and standard deviation 1."""
@@ -194,9 +200,13 @@ class Encoder:
     def _add_noise(
         self, noise: float, inputs: Array, random: SeededRandom, epoch: int, first: int
     ) -> None:
-        """Add noise to the numbers in place. Categories stay, and features follow their columns."""
+        """Add noise to the numbers in place. Categories stay, and features follow their columns.
+
+        `inputs` are consecutive rows of an epoch, and `first` is the position in it of the first.
+        """
         sizes = noise * self.deviation / self.spread
-        inputs += normal_noise(random, epoch, first, *inputs.shape) * sizes
+        count, width = inputs.shape
+        inputs += normal_noise(random, epoch, first, count, width) * sizes
         if not self.formulas:
             return
         cells = inputs * self.spread + self.mean
@@ -217,6 +227,10 @@ class Encoder:
     def _encode_in_chunks(
         self, encode: Callable[[Array], Array], order: Array, width: int, dtype: str
     ) -> Array:
+        """Apply `encode` to all the data's rows, and return the results in this order of rows.
+
+        Raise InputError if an input is not finite, as a feature may not be.
+        """
         inputs = np.empty((len(order), width), dtype)
         places = np.argsort(order)
         step = _CACHED_CELLS // max(width, 1)
@@ -236,6 +250,7 @@ class Encoder:
         return inputs
 
     def _check_size(self) -> None:
+        """Raise InputError if there is no input, or if there are too many."""
         count = len(self.names)
         if not count:
             raise InputError(tr("The data has no input column."))
@@ -252,7 +267,8 @@ class Encoder:
 class SequenceEncoder(Encoder):
     """The encoder of sequences of numbers.
 
-    The inputs go unit by unit, each through all the positions. The last is the example's length.
+    A "unit" is one of the numbers at each position. With the units a and b and three positions, the
+    inputs are a₁ a₂ a₃ b₁ b₂ b₃, and then the example's length.
     """
 
     def __init__(self, data: NamedColumns, rows: Array, length: int) -> None:

@@ -14,27 +14,37 @@ from neurosim.language import InputError, tr
 
 
 class EncodedExamples:
-    """The data's rows, split into sets and encoded. They stand set by set, training rows first."""
+    """The data's rows, split into sets and encoded.
+
+    The examples stand set by set, with the training set first. An example's index in that order is
+    its "place", and its index in the data is its "row".
+    """
 
     def __init__(self, data: Data) -> None:
         self.data = data
         # For each row of the data: its set.
         self.sets = split(data)
-        # For each place here, its row of the data; and the other way round.
+        # For each place: its row.
         self.rows = np.argsort(self.sets, kind="stable")
+        # For each row: its place.
         self.places = np.argsort(self.rows)
+        # For each set: its number of examples.
         self.counts: list[int] = np.bincount(self.sets, minlength=UNUSED + 1).tolist()
         if not self.counts[TRAINING]:
             raise InputError(tr("No row is left to train on."))
         self.encoder = data.fit_encoder(self.rows[self.span(TRAINING)])
         self._inputs: dict[str, Array] = {}
 
-    def span(self, set: int) -> slice:
+    def span(self, set_index: int) -> slice:
         """Return the places of one set's examples."""
-        return slice(sum(self.counts[:set]), sum(self.counts[: set + 1]))
+        return slice(sum(self.counts[:set_index]), sum(self.counts[: set_index + 1]))
 
     def inputs(self, dtype: str) -> Array:
-        """Return every example's inputs, with the shape (examples, inputs + 1)."""
+        """Return every example's inputs, with the shape (examples, inputs + 1).
+
+        The extra input is the bias's 1, or a sequence's length. The dtype "object" gives exact
+        numbers.
+        """
         if dtype not in self._inputs:
             if dtype == "object":
                 self._inputs[dtype] = convert(self.inputs("float64"), dtype)

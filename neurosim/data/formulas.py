@@ -1,4 +1,9 @@
-"""Formulas over named columns, as people type them. They are parsed, and never run as code."""
+"""Formulas over named columns, as people type them, such as "2x² − sin x" or "a and not b".
+
+They serve for features and for generated data, in English and in Italian. A formula is never run as
+code. `parse` cuts it into tokens, and turns those into steps for a stack, in postfix order: "2x +
+1" becomes 2, "x", multiply, 1, add. `Formula.evaluate` carries the steps out.
+"""
 
 import math
 import re
@@ -12,29 +17,42 @@ from numpy.typing import NDArray
 from neurosim.language import InputError, tr
 from neurosim.language.user_text import few
 
+# The most characters in a formula, and the most levels of nesting.
 LONGEST = 1000
 DEEPEST = 50
 
 Operation = Callable[..., Any]
-# A number, a column's name, or an operation and how many values it takes from the stack.
-Step = float | str | tuple[Operation, int]
+
+
+class StackOperation(NamedTuple):
+    """A step that replaces the top values of the stack, `arity` of them, by its result."""
+
+    operation: Operation
+    arity: int
+
+
+# A number or a column's name is a step that puts its value on the stack.
+Step = float | str | StackOperation
 
 
 def _equal(a: Any, b: Any) -> Any:
-    """As on paper, where 0.1 + 0.2 is 0.3."""
+    """Compare as on paper, where 0.1 + 0.2 is 0.3."""
     return np.isclose(a, b, rtol=1e-13, atol=1e-15)
 
 
-def _spelled(table: Mapping[str, Any]) -> dict[str, Any]:
+def _by_spelling(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Turn keys that list several spellings, with spaces between them, into a key for each."""
     return {spelling: value for spellings, value in table.items() for spelling in spellings.split()}
 
 
-# How tightly each kind of operator binds.
+# The precedence of each kind of operator, from the loosest. ADJACENT is the unwritten product: 2x.
 IMPLIES, OR, AND, NOT, COMPARISON, SUM, PRODUCT, ADJACENT, POWER = range(9)
+# The loosest operator that a right operand may hold, where it is not simply the next level.
 # 2^3^2 groups from the right, and 1/2x is half of x.
 _RIGHT_SIDE = {IMPLIES: IMPLIES, PRODUCT: POWER, POWER: POWER}
 
-_BINARY: dict[str, tuple[int, Operation]] = _spelled(
+# For each spelling of an operator: its precedence and its operation.
+_BINARY: dict[str, tuple[int, Operation]] = _by_spelling(
     {
         "-> => → ⇒ implies implica": (IMPLIES, lambda a, b: (a == 0) | (b != 0)),
         "xnor <-> <=> ↔ ⇔": (IMPLIES, lambda a, b: (a == 0) == (b == 0)),
@@ -57,10 +75,11 @@ _BINARY: dict[str, tuple[int, Operation]] = _spelled(
         "^ **": (POWER, np.power),
     }
 )
-_PREFIX: dict[str, tuple[int, Operation]] = _spelled(
+_PREFIX: dict[str, tuple[int, Operation]] = _by_spelling(
     {"not non ¬ ! ~": (NOT, np.logical_not), "-": (POWER, np.negative), "+": (POWER, np.positive)}
 )
-_FUNCTIONS: dict[str, tuple[Operation, int]] = _spelled(
+# For each spelling of a function: its operation and its number of arguments.
+_FUNCTIONS: dict[str, tuple[Operation, int]] = _by_spelling(
     {
         "sin sen": (np.sin, 1),
         "cos": (np.cos, 1),
@@ -88,13 +107,13 @@ _FUNCTIONS: dict[str, tuple[Operation, int]] = _spelled(
         "max": (np.maximum, 2),
     }
 )
-_CONSTANTS: dict[str, float] = _spelled(
+_CONSTANTS: dict[str, float] = _by_spelling(
     {"pi π": math.pi, "e": math.e, "true vero": 1.0, "false falso": 0.0}
 )
 _BRACKETS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
-_PLAIN = str.maketrans("₀₁₂₃₄₅₆₇₈₉−–“”", '0123456789--""')
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_PLAIN_CHARACTERS = str.maketrans("₀₁₂₃₄₅₆₇₈₉−–“”", '0123456789--""')
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _LETTER = r"[^\W\d_⁰¹²³⁴-⁹]"
 # A function may touch its value, as in sinx; an operator that is a word stands alone.
 _SYMBOL = "|".join(
@@ -111,38 +130,48 @@ _TOKEN = re.compile(
 
 
 class Formula(NamedTuple):
+    """A parsed formula, with the text that it was typed as."""
+
     text: str
     # The columns that it uses, in order of appearance.
     names: tuple[str, ...]
     steps: tuple[Step, ...]
 
     def evaluate(self, columns: Mapping[str, NDArray[Any]]) -> NDArray[np.float64]:
-        """True is 1 and false 0. The result is NaN where it is undefined or a value is missing."""
+        """Return the formula's value in each row of these columns.
+
+        True is 1 and false is 0. The value is NaN where it is undefined or a cell is missing.
+        """
         stack: list[NDArray[np.float64]] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
-                if isinstance(step, tuple):
-                    values = [stack.pop() for _ in range(step[1])][::-1]
-                    unknown = np.isnan(values[0]) | np.isnan(values[-1])
-                    stack.append(np.where(unknown, np.nan, np.asarray(step[0](*values), float)))
+                if isinstance(step, StackOperation):
+                    operands = stack[-step.arity :]
+                    del stack[-step.arity :]
+                    is_missing = np.isnan(operands[0]) | np.isnan(operands[-1])
+                    values = np.asarray(step.operation(*operands), float)
+                    stack.append(np.where(is_missing, np.nan, values))
+                elif isinstance(step, str):
+                    stack.append(np.asarray(columns[step], float))
                 else:
-                    stack.append(
-                        np.asarray(columns[step] if isinstance(step, str) else step, float)
-                    )
-        shape = np.shape(next(iter(columns.values()), 0)) if not self.names else stack[0].shape
-        return np.where(np.isfinite(stack[0]), stack[0], np.full(shape, np.nan))
+                    stack.append(np.asarray(step, float))
+        result = stack[0]
+        # A formula that names no column is a constant, which is repeated for every row.
+        shape = result.shape if self.names else np.shape(next(iter(columns.values()), 0))
+        return np.where(np.isfinite(result), result, np.full(shape, np.nan))
 
 
 def parse(text: str, names: Iterable[str]) -> Formula:
+    """Parse a formula over the columns of these names, or raise InputError."""
     if len(text) > LONGEST:
         raise InputError(tr("A formula may have at most {count} characters.", count=LONGEST))
     names = tuple(names)
-    plain = " ".join(text.translate(_PLAIN).split())
+    plain = " ".join(text.translate(_PLAIN_CHARACTERS).split())
     # In y = 2x − 1, the formula is what follows the sign, unless y is a column.
     left = re.match(r"(y|f ?\([\w ,;]*\)) ?=(?![=>])", plain)
-    if left and left[1] not in map(_plain, names):
+    if left and left[1] not in map(_normalised, names):
         plain = plain[left.end() :]
-    parser = _Parser(list(_tokens(_with_separators(plain), names)))
+    parser = _FormulaParser(list(_tokens(_with_separators(plain), names)))
     parser.expression(IMPLIES)
     parser.expect("")
     used = dict.fromkeys(step for step in parser.steps if isinstance(step, str))
@@ -152,9 +181,13 @@ def parse(text: str, names: Iterable[str]) -> Formula:
 def _with_separators(text: str) -> str:
     """In max(0,1-x), make the comma a separator: max would otherwise lack its second value."""
     for call in re.finditer(r"(?i)(min|max) ?\(", text):
-        depth, marks = 1, []
+        depth = 1
+        marks = []
         for place in range(call.end(), len(text)):
-            depth += (text[place] in "([{") - (text[place] in ")]}")
+            if text[place] in "([{":
+                depth += 1
+            elif text[place] in ")]}":
+                depth -= 1
             if depth == 0:
                 break
             if depth == 1 and text[place] in ",;":
@@ -165,77 +198,94 @@ def _with_separators(text: str) -> str:
 
 
 def variables(text: str) -> list[str]:
-    """The words of a formula that are no operator, function or constant, in alphabetical order."""
-    words = re.findall(rf"(?<![0-9]){_LETTER}(?:{_LETTER}|[0-9_])*", text.translate(_PLAIN))
+    """Return a formula's words that are no operator, function or constant, in sorted order."""
+    words = re.findall(
+        rf"(?<![0-9]){_LETTER}(?:{_LETTER}|[0-9_])*", text.translate(_PLAIN_CHARACTERS)
+    )
     known = {*_BINARY, *_PREFIX, *_FUNCTIONS, *_CONSTANTS}
     unique = {word.lower(): word for word in reversed(words) if word.lower() not in known}
     return [unique[key] for key in sorted(unique)]
 
 
 def spelling(operation: Operation) -> str:
-    """The first way to type an operation of a formula's steps."""
+    """Return the first of the ways in which an operation can be typed, such as "sin" or "+"."""
     tables = (_BINARY, _PREFIX, _FUNCTIONS)
     return next(text for table in tables for text, entry in table.items() if operation in entry)
 
 
-class _Token(NamedTuple):
+class _FormulaToken(NamedTuple):
+    """One piece of a formula. The token with no text marks the formula's end."""
+
     text: str
     # A number or a column's name; None for a symbol.
     value: float | str | None = None
 
     @property
     def symbol(self) -> str | None:
+        """The operator, function, constant or bracket in lower case, or None for a value."""
         return self.text.lower() if self.value is None else None
 
 
-def _plain(name: str) -> str:
-    return " ".join(name.translate(_PLAIN).split()).lower()
+def _normalised(name: str) -> str:
+    """Return a column's name in the form in which it is compared with a formula's text."""
+    return " ".join(name.translate(_PLAIN_CHARACTERS).split()).lower()
 
 
-def _tokens(text: str, names: tuple[str, ...]) -> Iterator[_Token]:
-    """At each place the longest reading wins, and a column wins a tie."""
-    spellings = {_plain(name): name for name in reversed(names)}
-    sizes = sorted({len(spelling) for spelling in spellings} - {0}, reverse=True)
+def _tokens(text: str, names: tuple[str, ...]) -> Iterator[_FormulaToken]:
+    """Cut a formula into tokens. The longest reading wins, and a column wins a tie."""
+    spellings = {_normalised(name): name for name in reversed(names)}
+    name_lengths = sorted({len(spelling) for spelling in spellings} - {0}, reverse=True)
 
-    def column(written: str) -> str | None:
-        return written if written in names else spellings.get(_plain(written))
+    def column_named(written: str) -> str | None:
+        return written if written in names else spellings.get(_normalised(written))
 
-    at = 0
-    while at < len(text):
-        if text[at] == " ":
-            at += 1
+    def name_at(start: int, least_length: int) -> str:
+        """Return the longest name of a column that is written here, or an empty string."""
+        for length in name_lengths:
+            piece = text[start : start + length]
+            is_name = piece.lower() in spellings and not piece.isdigit()
+            if is_name and least_length <= length <= len(text) - start:
+                # The column x1 is not the start of x12.
+                goes_on = piece[-1].isalnum() and re.match("[0-9_]", text[start + length :])
+                return "" if goes_on else piece
+        return ""
+
+    start = 0
+    while start < len(text):
+        if text[start] == " ":
+            start += 1
             continue
-        match = _TOKEN.match(text, at)
-        size = len(match[0]) if match else 0
-        pieces = (text[at : at + n] for n in sizes if size <= n <= len(text) - at)
-        name = next((p for p in pieces if p.lower() in spellings and not p.isdigit()), "")
-        if name and not (name[-1].isalnum() and re.match("[0-9_]", text[at + len(name) :])):
-            size = len(name)
-            yield _Token(name, column(name))
+        match = _TOKEN.match(text, start)
+        length = len(match[0]) if match else 0
+        if name := name_at(start, length):
+            length = len(name)
+            yield _FormulaToken(name, column_named(name))
         elif not match:
-            raise _unknown(_word_at(text, at), names)
+            raise _unknown_word_error(_word_at(text, start), names)
         elif match["number"]:
-            yield _Token(match[0], float(match[0].replace(",", ".")))
+            yield _FormulaToken(match[0], float(match[0].replace(",", ".")))
         elif match["raised"]:
-            yield from (_Token("^"), _Token(match[0], float(match[0].translate(_RAISED))))
+            yield _FormulaToken("^")
+            yield _FormulaToken(match[0], float(match[0].translate(_SUPERSCRIPTS)))
         elif match["symbol"]:
             # In Italian, e between two values is "and".
-            joins = at and re.match(r"(?i) e (?:[\w(\[¬!\"])", text[at - 1 :])
-            yield _Token(" e " if joins else match[0])
-        elif quoted := column(match["quoted"]):
-            yield _Token(match[0], quoted)
+            is_and = start > 0 and re.match(r"(?i) e (?:[\w(\[¬!\"])", text[start - 1 :])
+            yield _FormulaToken(" e " if is_and else match[0])
+        elif quoted := column_named(match["quoted"]):
+            yield _FormulaToken(match[0], quoted)
         else:
-            raise _unknown(match["quoted"], names)
-        at += size
+            raise _unknown_word_error(match["quoted"], names)
+        start += length
 
 
 def _word_at(text: str, at: int) -> str:
-    """The whole word, though its start may have passed for a column: xylophone, not ylophone."""
-    before, after = re.split(r"\W", text[:at])[-1], re.split(r"\W", text[at:])[0]
+    """Return the whole word here, though its start passed for a column (the x of xylophone)."""
+    before = re.split(r"\W", text[:at])[-1]
+    after = re.split(r"\W", text[at:])[0]
     return before.lstrip("0123456789") + after if after else text[at]
 
 
-def _unknown(word: str, names: tuple[str, ...]) -> InputError:
+def _unknown_word_error(word: str, names: tuple[str, ...]) -> InputError:
     return InputError(
         tr(
             "“{word}” is not a column, a function or an operator. The columns are {all}.",
@@ -245,46 +295,54 @@ def _unknown(word: str, names: tuple[str, ...]) -> InputError:
     )
 
 
-class _Parser:
-    """Precedence climbing, which leaves the steps in the order of their evaluation."""
+class _FormulaParser:
+    """A parser by precedence climbing, which collects `steps` in the order of evaluation."""
 
-    def __init__(self, tokens: list[_Token]) -> None:
-        self.tokens = [_Token(""), *reversed(tokens)]
+    def __init__(self, tokens: list[_FormulaToken]) -> None:
+        # The tokens that are left, in reverse, so the next one is the last.
+        self.tokens = [_FormulaToken(""), *reversed(tokens)]
         self.steps: list[Step] = []
+        # The closing brackets that are still to come, the innermost last.
         self.closing: list[str] = []
         self.depth = 0
 
     def expression(self, loosest: int) -> None:
+        """Parse as far as the first operator whose precedence is below `loosest`."""
         self.depth += 1
         if self.depth > DEEPEST:
             raise InputError(tr("The formula is nested too deeply."))
-        self._value()
-        compared: list[Step] = []
-        while (operator := self._operator()) and operator[0] >= loosest:
+        self._operand()
+        last_compared: list[Step] = []
+        while (operator := self._next_operator()) and operator[0] >= loosest:
             level, operation = operator
             if level == ADJACENT and loosest == ADJACENT and self.tokens[-1].symbol in _FUNCTIONS:
+                # In sin x cos x, the argument of sin ends before cos.
                 break
             if level != ADJACENT:
                 self.tokens.pop()
             # 0 < x < 1 means 0 < x and x < 1.
-            chained = compared if level == COMPARISON else []
+            chained = last_compared if level == COMPARISON else []
             self.steps += chained
             start = len(self.steps)
             self.expression(_RIGHT_SIDE.get(level, level + 1))
-            compared = self.steps[start:] if level == COMPARISON else []
-            self.steps += [(operation, 2), *([(np.logical_and, 2)] if chained else [])]
+            last_compared = self.steps[start:] if level == COMPARISON else []
+            self.steps.append(StackOperation(operation, 2))
+            if chained:
+                self.steps.append(StackOperation(np.logical_and, 2))
             if len(self.steps) > 4 * LONGEST:
                 raise InputError(tr("The formula is nested too deeply."))
         self.depth -= 1
 
     def expect(self, symbol: str) -> None:
+        """Consume this symbol or raise InputError. The empty symbol is the formula's end."""
         if self.tokens[-1].symbol != symbol:
             if not self.tokens[-1].text:
                 raise InputError(tr("The formula lacks a closing “{bracket}”.", bracket=symbol))
-            raise self._misplaced(self.tokens[-1])
+            raise self._misplaced_error(self.tokens[-1])
         self.tokens.pop()
 
-    def _operator(self) -> tuple[int, Operation] | None:
+    def _next_operator(self) -> tuple[int, Operation] | None:
+        """Return the precedence and operation of any next operator, without consuming it."""
         token = self.tokens[-1]
         if self.closing and token.symbol == self.closing[-1]:
             return None
@@ -292,14 +350,12 @@ class _Parser:
             return _BINARY["and"]
         if token.symbol in _BINARY:
             return _BINARY[token.symbol]
-        follows = isinstance(token.value, str) or token.symbol in (
-            *_FUNCTIONS,
-            *_CONSTANTS,
-            *_BRACKETS,
-        )
-        return (ADJACENT, np.multiply) if follows else None
+        operand_symbols = (*_FUNCTIONS, *_CONSTANTS, *_BRACKETS)
+        starts_operand = isinstance(token.value, str) or token.symbol in operand_symbols
+        return (ADJACENT, np.multiply) if starts_operand else None
 
-    def _value(self) -> None:
+    def _operand(self) -> None:
+        """Parse a number, a column, a constant, a prefix operator, a bracket or a call."""
         token = self.tokens.pop()
         symbol = (token.symbol or "").strip()
         if token.value is not None:
@@ -309,47 +365,48 @@ class _Parser:
         elif symbol in _PREFIX:
             level, operation = _PREFIX[symbol]
             self.expression(level)
-            self.steps.append((operation, 1))
+            self.steps.append(StackOperation(operation, 1))
         elif symbol in _BRACKETS:
             self._enclosed(symbol, 1)
-            self.steps += [(np.abs, 1)] if symbol == "|" else []
+            if symbol == "|":
+                self.steps.append(StackOperation(np.abs, 1))
         elif symbol in _FUNCTIONS:
             self._call(symbol)
         else:
-            raise self._misplaced(token)
+            raise self._misplaced_error(token)
 
     def _enclosed(self, bracket: str, count: int) -> None:
+        """Parse `count` expressions after an opening bracket, and then its closing one."""
         self.closing.append(_BRACKETS[bracket])
         self.expression(IMPLIES)
         for _ in range(1, count):
             if self.tokens.pop().symbol not in (",", ";"):
-                raise self._needs_two()
+                raise self._needs_two_error()
             self.expression(IMPLIES)
         self.expect(self.closing.pop())
 
     def _call(self, name: str) -> None:
+        """Parse what follows a function's name: any power, and its arguments."""
         operation, count = _FUNCTIONS[name]
         power: list[Step] = []
-        if (
-            self.tokens[-1].symbol == "^"
-            and isinstance(n := self.tokens[-2].value, float)
-            and n > 0
-        ):
-            # sin²x
-            power = [n, (np.power, 2)]
-            del self.tokens[-2:]
+        if self.tokens[-1].symbol == "^":
+            # sin²x is the square of sin x.
+            exponent = self.tokens[-2].value
+            if isinstance(exponent, float) and exponent > 0:
+                power = [exponent, StackOperation(np.power, 2)]
+                del self.tokens[-2:]
         if self.tokens[-1].symbol == "(":
             self._enclosed(self.tokens.pop().text, count)
         elif count > 1:
-            raise self._needs_two()
+            raise self._needs_two_error()
         else:
             self.expression(ADJACENT)
-        self.steps += [(operation, count), *power]
+        self.steps += [StackOperation(operation, count), *power]
 
-    def _needs_two(self) -> InputError:
+    def _needs_two_error(self) -> InputError:
         return InputError(tr("min and max take two values, as in max(0; x)."))
 
-    def _misplaced(self, token: _Token) -> InputError:
+    def _misplaced_error(self, token: _FormulaToken) -> InputError:
         if not token.text:
             return InputError(tr("The formula is not finished: a number or a column must follow."))
         return InputError(tr("“{text}” is out of place in the formula.", text=token.text.strip()))

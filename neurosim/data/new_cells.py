@@ -1,4 +1,8 @@
-"""Describing a project's columns, so that a new cell is read as the training file's were."""
+"""Reading a new cell, typed or from a file, in the way that the training file's cells were read.
+
+The readers themselves are in `preparation/columns.py`, which knows nothing of projects. This module
+sets them up from a project's data.
+"""
 
 from collections.abc import Sequence
 
@@ -24,18 +28,24 @@ from neurosim.language import InputError, read_number, tr
 
 
 class Missing:
-    """The cells that the user has said mean "missing", in one column."""
+    """The cells that the user has said mean "missing", in the column at `index`.
+
+    Each entry is WORD, which holds for all columns, or COLUMN=WORD.
+    """
 
     def __init__(self, entries: Sequence[str], names: Sequence[str], index: int) -> None:
-        # Those for this column alone, and all that hold here.
+        # The words that were given for this column alone, as they were written.
         self.own: list[str] = []
+        # All the words that hold for this column, without case and accents.
         self.words: set[str] = set()
         for entry in entries:
             name, equals, word = entry.rpartition("=")
-            place = position(name, names) if equals else None
-            if place in (None, index):
-                self.words.add(fold(entry if place is None else word))
-                self.own += [word] if place == index else []
+            named_column = position(name, names) if equals else None
+            if named_column is None:
+                self.words.add(fold(entry))
+            elif named_column == index:
+                self.words.add(fold(word))
+                self.own.append(word)
         self.numbers = missing_numbers(self.words)
 
 
@@ -50,7 +60,9 @@ def option_name(question: str, option: str) -> str:
 
 
 def number_column(data: NamedColumns, column: int) -> NumberColumn:
-    read_as, cells = data.read_as or ReadAs(), data.rows.values[:, column]
+    """Return the reader for new cells of a column of numbers."""
+    read_as = data.read_as or ReadAs()
+    cells = data.rows.values[:, column]
     # A table that was written by hand, or saved in format 1, may have lost its units.
     knows_unit = data.read_as or data.source or data.recipe
     largest = np.fmax.reduce(abs(cells), initial=0)
@@ -66,14 +78,17 @@ def number_column(data: NamedColumns, column: int) -> NumberColumn:
 
 
 def describe_column(data: NamedColumns, column: int, tokens: Sequence[str]) -> InputColumn:
-    """Describe how a new cell is read. If there are `tokens`, an input holds one of those."""
-    name, read_as = data.columns[column], data.read_as or ReadAs()
+    """Return the reader for a column's new cells. If there are `tokens`, each input holds one."""
+    name = data.columns[column]
+    read_as = data.read_as or ReadAs()
     missing = sorted(Missing(read_as.missing, data.columns, column).words)
     for question, separator in read_as.lists:
-        start = option_name(question, "")
-        if name.startswith(start):
-            options = [k.removeprefix(start) for k in data.columns if k.startswith(start)]
-            return OptionColumn(name, question, separator, name.removeprefix(start), options)
+        prefix = option_name(question, "")
+        if name.startswith(prefix):
+            options = [
+                other.removeprefix(prefix) for other in data.columns if other.startswith(prefix)
+            ]
+            return OptionColumn(name, question, separator, name.removeprefix(prefix), options)
     if tokens and name not in data.targets and name not in data.ignored:
         # Any token may stand at any position.
         return CategoryColumn(name, list(tokens), missing)
@@ -87,10 +102,14 @@ def describe_column(data: NamedColumns, column: int, tokens: Sequence[str]) -> I
 
 def read_typed(data: NamedColumns, column: int, text: str) -> float:
     """Read a number that is typed into a field. A field shows its unit, so there 10 is 10%."""
-    reader, text = number_column(data, column), tidy(text)
+    reader = number_column(data, column)
+    text = tidy(text)
     point, comma, unit = parse_number(text)
-    mark = reader.decimal if reader.decimal and reader.has_thousands else ""
-    mark = mark or ("," if abs(comma) < abs(point) else ".")
+    if reader.decimal and reader.has_thousands:
+        mark = reader.decimal
+    else:
+        # Among small numbers, 1,234 and 1.234 both have three decimals.
+        mark = "," if abs(comma) < abs(point) else "."
     if text in ("-", "−", "."):
         # It is the start of a number, and no missing value.
         return read_number(text)
@@ -112,4 +131,5 @@ def as_typed(data: NamedColumns, column: int, text: str) -> str:
     """Write a number's text in a form that `read_typed` reads back as that number."""
     point, comma, _ = parse_number(text)
     is_unsure = abs(point - comma) > 0 and number_column(data, column).has_thousands
+    # 1.2340 cannot be taken for thousands, as 1.234 can.
     return f"{text}0" if is_unsure else text

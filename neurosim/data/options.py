@@ -9,21 +9,26 @@ from neurosim.engine.settings import Record, Seed
 MOST_POSITIONS = 256
 MOST_VOCABULARY = 9_000
 
+# A set's share of the rows, in per cent.
 Share = Annotated[float, Meta(ge=0, le=100)]
+# The number of positions in a sequence.
 Length = Annotated[int, Meta(ge=1, le=MOST_POSITIONS)]
+# One of `preparation.dates.ORDERS`.
 DateOrder = Annotated[
     str, Meta(pattern="^(years|dm|md|dmy|mdy|ymd|my|ym|yw|y|m|clock|serial|unix)$")
 ]
 
 
 class Recipe(Record, frozen=True):
-    """How made-up data was made, so that the window can offer to make it otherwise."""
+    """The settings from which a generator made its data, kept so that the user can change them."""
 
+    # A key of `datasets.generators.GENERATORS`.
     name: str
     count: Annotated[int, Meta(ge=4, le=100_000)] = 300
     noise: Annotated[float, Meta(ge=0, le=10)] = 0.1
     seed: Seed = 0
     classes: Annotated[int, Meta(ge=2, le=6)] = 3
+    # For truth tables: false is −1 instead of 0.
     bipolar: bool = False
     # What was typed, for the generators that take a formula.
     formula: str = ""
@@ -74,11 +79,12 @@ class ReadAs(Record, frozen=True):
 
 
 class Wording(Record, frozen=True):
-    """Columns of sentences. Their words are counted; or, in a sequence, read one by one."""
+    """Which columns hold sentences, and how their vocabulary is chosen."""
 
     columns: Annotated[tuple[str, ...], Meta(min_length=1)]
-    # The commonest of the training rows' words make the vocabulary.
+    # At most so many of the training rows' words, the commonest, make the vocabulary.
     size: Annotated[int, Meta(ge=1, le=MOST_VOCABULARY)] = 5000
     # Two words side by side, such as "not good", are counted as one more.
     pairs: bool = False
+    # Words that the user has chosen to ignore.
     left_out: tuple[str, ...] = ()

@@ -1,4 +1,8 @@
-"""The read-only arrays that a project holds, which compare by value, and their limits."""
+"""`Rows`, the cells of a table, and `Numbers`, any other array that a project holds.
+
+Both are read-only and compare by value, so they can be fields of an immutable project. The limits
+on a table's size are here too.
+"""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +26,9 @@ _ROWS_COMPARED_AT_ONCE = 256
 class Rows:
     """The cells of a table, as one read-only matrix in which NaN is a missing value.
 
-    A column of words holds positions in its `words`; a column of numbers has no words.
+    `values` has the shape (rows, columns). A column of words holds indices into its `words`: the
+    cells cat, dog, cat are the values 0, 1, 0 with the words ("cat", "dog"). A column of numbers
+    has no words.
     """
 
     __slots__ = ("_differed_at", "values", "words")
@@ -50,11 +56,12 @@ class Rows:
                 raise InputError(
                     tr("data.rows: column {column} mixes numbers and words.", column=index + 1)
                 )
-            values[:, index] = [codes[c] if isinstance(c, str) else c for c in cells]
+            values[:, index] = [codes[cell] if isinstance(cell, str) else cell for cell in cells]
             words.append(found)
         return cls(values, words)
 
     def cell(self, row: int, column: int) -> Cell:
+        """Return one cell as a word or a number, or None if it is missing."""
         value = float(self.values[row, column])
         if math.isnan(value):
             return None
@@ -63,7 +70,9 @@ class Rows:
         return whole(value)
 
     def cells(self) -> list[list[Cell]]:
-        return [[self.cell(r, c) for c in range(len(self.words))] for r in range(len(self))]
+        """Return all the cells, row by row, in the form that `of` takes."""
+        columns = range(len(self.words))
+        return [[self.cell(row, column) for column in columns] for row in range(len(self))]
 
     def __len__(self) -> int:
         return len(self.values)
@@ -106,7 +115,7 @@ def is_binary(values: NDArray[Any]) -> bool:
 
 
 class Numbers:
-    """A read-only array inside a document, which compares by value."""
+    """A read-only array inside a project, which compares by value."""
 
     __slots__ = ("array",)
 

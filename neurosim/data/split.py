@@ -1,4 +1,8 @@
-"""Which rows train, which validate and which test."""
+"""Splitting the rows into the training, validation and test sets.
+
+The split is seeded and stratified: the rows are shuffled within each class, and the sets then take
+turns. Copies of a row stay in one set. Data that is in order of time holds out its end instead.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,58 +17,65 @@ from neurosim.engine.seeded_random import RandomStream, SeededRandom
 TRAINING, VALIDATION, TEST, UNUSED = range(4)
 
 
-def split(data: Data, firsts: Array | None = None) -> Array:
-    """Return each row's set. The choice is seeded, and every set gets its share of every class.
+def split(data: Data, originals: Array | None = None) -> Array:
+    """Return each row's set: TRAINING, VALIDATION, TEST or UNUSED.
 
-    `firsts` gives each row's original, in place of `data.originals()`.
+    `originals` gives the row that each row is a copy of, in place of `data.originals()`.
     """
-    usable = data.is_usable()
-    sets = np.where(usable, TRAINING if data.sets is None else data.sets.array, UNUSED).astype(int)
+    is_usable = data.is_usable()
+    fixed_sets = TRAINING if data.sets is None else data.sets.array
+    sets = np.where(is_usable, fixed_sets, UNUSED).astype(int)
     if data.sets is not None or data.split[TRAINING] >= 100:
         return _without_overlap(data, sets)
     if data.is_in_order:
-        # The same dates are held out, however far back a series looks.
-        has_target = data.has_target()
-        ends = np.round(np.cumsum(data.split[:TEST]) / 100 * has_target.sum())
-        sets[usable] = np.searchsorted(ends, has_target.cumsum() - 1, side="right")[usable]
+        sets[is_usable] = _sets_in_order(data)[is_usable]
         return _without_overlap(data, sets)
-    if firsts is None:
-        firsts = data.originals()
-    order = stratified_order(data, np.flatnonzero(usable), RandomStream.SPLIT)
-    sets[order] = assign_with_copies(order, firsts, partial(_interleaved_sets, shares=data.split))
+    if originals is None:
+        originals = data.originals()
+    order = stratified_order(data, np.flatnonzero(is_usable), RandomStream.SPLIT)
+    take_turns = partial(_interleaved_sets, shares=data.split)
+    sets[order] = assign_with_copies(order, originals, take_turns)
     # One row with very many copies would be most of a set that is held out.
-    sizes = np.bincount(firsts)
-    has_many_copies = sizes[firsts] > max(len(order) / 20, 3 * sizes[sizes > 0].mean())
-    sets[usable & has_many_copies] = TRAINING
+    sizes = np.bincount(originals)
+    has_many_copies = sizes[originals] > max(len(order) / 20, 3 * sizes[sizes > 0].mean())
+    sets[is_usable & has_many_copies] = TRAINING
     # A class with no training row could not be learned.
     classes = data.strata()
-    for rare in np.setdiff1d(classes[order], classes[sets == TRAINING]):
-        first_row = order[classes[order] == rare][0]
-        sets[usable & (firsts == firsts[first_row])] = TRAINING
+    for rare_class in np.setdiff1d(classes[order], classes[sets == TRAINING]):
+        first_row = order[classes[order] == rare_class][0]
+        sets[is_usable & (originals == originals[first_row])] = TRAINING
     return sets
 
 
-def assign_with_copies(order: Array, firsts: Array, turns: Callable[[int], Array]) -> Array:
-    """Return the set or fold of each row in `order`. Copies follow the first of them.
+def _sets_in_order(data: Data) -> Array:
+    """Return each row's set if the first rows train, the next validate and the last test."""
+    # All rows with a target count, so the same dates are held out however far back a series looks.
+    has_target = data.has_target()
+    ends = np.round(np.cumsum(data.split[:TEST]) / 100 * has_target.sum())
+    return np.asarray(np.searchsorted(ends, has_target.cumsum() - 1, side="right"))
 
-    `turns(count)` gives the sets or folds of so many rows, one after another.
+
+def assign_with_copies(order: Array, originals: Array, take_turns: Callable[[int], Array]) -> Array:
+    """Return the set or fold of each row in `order`. Copies get that of the first of them.
+
+    `take_turns(count)` gives the sets or folds of so many rows, one after another.
     """
-    _, leaders, groups = np.unique(firsts[order], return_index=True, return_inverse=True)
-    parts = turns(len(order))
+    _, leaders, groups = np.unique(originals[order], return_index=True, return_inverse=True)
+    parts = take_turns(len(order))
     if len(order) - len(leaders) > len(order) // 50:
-        # So many followers would upset the shares, unless only the leaders take turns.
-        parts[np.sort(leaders)] = turns(len(leaders))
+        # So many copies would upset the shares, unless only the first of each group takes a turn.
+        parts[np.sort(leaders)] = take_turns(len(leaders))
     return np.asarray(parts[leaders][groups])
 
 
-def stratified_order(data: Data, rows: Array, use: RandomStream) -> Array:
+def stratified_order(data: Data, rows: Array, stream: RandomStream) -> Array:
     """Return the rows class by class, shuffled within each, so that taking turns stratifies."""
-    shuffled = rows[SeededRandom(data.seed).order(use, 0, len(rows))]
+    shuffled = rows[SeededRandom(data.seed).order(stream, 0, len(rows))]
     return np.asarray(shuffled[np.argsort(data.strata()[shuffled], kind="stable")])
 
 
 def stratified_sample(data: Data, rows: Array, most: int) -> Array:
-    """Return about `most` of these rows, with every class, which every nth row might miss."""
+    """Return about `most` of these rows, with every class in its share and at least once."""
     if len(rows) <= most:
         return rows
     order = stratified_order(data, rows, RandomStream.SAMPLE)
@@ -74,7 +85,7 @@ def stratified_sample(data: Data, rows: Array, most: int) -> Array:
 
 
 def _without_overlap(data: Data, sets: Array) -> Array:
-    """Take the rows that reach into the next set out of their own."""
+    """Mark as UNUSED the last rows of each set, if they share cells with the next set's first."""
     reach = data.overlapping_rows
     if reach:
         for first in np.flatnonzero(np.diff(sets)) + 1:
@@ -84,12 +95,15 @@ def _without_overlap(data: Data, sets: Array) -> Array:
 
 def _interleaved_sets(count: int, shares: tuple[float, float, float]) -> Array:
     """Return `count` sets in such an order that any run of them holds close to each set's share."""
-
-    def evenly(places: int, share: float) -> Array:
-        return np.diff(np.floor(np.arange(places + 1) * share + 0.5)) > 0
-
-    held = shares[VALIDATION] + shares[TEST]
-    sets = evenly(count, held / 100).astype(int)
-    if held:
-        sets[sets > 0] += evenly(int(sets.sum()), shares[TEST] / held)
+    sets = np.full(count, TRAINING)
+    held_out_share = shares[VALIDATION] + shares[TEST]
+    if held_out_share:
+        held_out = np.flatnonzero(_pick_evenly(count, held_out_share / 100))
+        is_test = _pick_evenly(len(held_out), shares[TEST] / held_out_share)
+        sets[held_out] = np.where(is_test, TEST, VALIDATION)
     return sets
+
+
+def _pick_evenly(count: int, share: float) -> Array:
+    """Return `count` booleans, of which this share are true, as evenly spaced as can be."""
+    return np.diff(np.floor(np.arange(count + 1) * share + 0.5)) > 0

@@ -1,4 +1,9 @@
-"""Targets: what kind each is, which output units answer for it, and the way back to its units."""
+"""Targets: the columns that a network predicts, and how their cells map to its output units.
+
+A number takes one unit and may be scaled. Two classes take one unit, and more take a unit each.
+`fit_targets` chooses this for the output layer's activation, and returns a `Target` for each thing
+that is predicted.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +26,7 @@ MOST_CLASSES = 1000
 
 Kind = Literal["number", "yes_no", "category"]
 OutputName = ActivationName | Literal["auto"]
+# The output activation that suits each kind of target, which "auto" chooses.
 PARTNERS: dict[Kind, ActivationName] = {
     "number": "identity",
     "yes_no": "sigmoid",
@@ -40,11 +46,13 @@ class Target:
     codes: tuple[float, ...] = ()
     # What the output should be for "no" and for "yes", when there are classes.
     levels: tuple[float, float] | None = None
+    # A number is given to the network as (cell − mean) / spread.
     mean: float = 0
     spread: float = 1
     # With a target at each position: every position's columns. `columns` are the first's.
     places: tuple[tuple[int, ...], ...] = ()
-    # The classes' names, when those are tokens or are shared by the positions. `codes` count them.
+    # The classes' names, when those are tokens or are shared by the positions. Then `codes` are
+    # indices into these.
     words: tuple[str, ...] = ()
 
     def at(self, position: int) -> "Target":
@@ -53,7 +61,7 @@ class Target:
 
     @property
     def is_numbered(self) -> bool:
-        """Whether the engine is given each position's class by its number."""
+        """Whether the engine gets each position's class as an index, rather than one-hot."""
         return (
             self.is_category
             and self.activation == "softmax"
@@ -68,12 +76,12 @@ class Target:
 
     @property
     def name(self) -> str:
+        """The name under which the target is shown."""
+        if self.places and self.data.target_tokens:
+            return tr("next token")
         if self.places:
-            return (
-                tr("next token")
-                if self.data.target_tokens
-                else self.at(0).name.rstrip("₁ 1") or "y"
-            )
+            # The first position's column, such as y₁, without its number.
+            return self.at(0).name.rstrip("₁ 1") or "y"
         if len(self.columns) > 1 and not self.levels:
             return tr("picture")
         return ", ".join(pretty(self.data.columns[column]) for column in self.columns)
@@ -85,20 +93,23 @@ class Target:
 
     @property
     def is_bounded(self) -> bool:
+        """Whether the activation keeps the output within limits, as a sigmoid does."""
         return ACTIVATIONS[self.activation].bounded
 
     @property
     def units(self) -> int:
+        """The number of output units that the target takes, at each position."""
         if self.is_category and (len(self.codes) > 2 or self.activation == "softmax"):
             return len(self.codes)
         return len(self.columns)
 
     @property
     def classes(self) -> list[str]:
+        """The classes' names as they are shown."""
         if len(self.columns) > 1:
             return [pretty(self.data.columns[column]) for column in self.columns]
         if self.words:
-            return [*map(token_name, self.words)]
+            return [token_name(word) for word in self.words]
         return [class_name(self.data, self.columns[0], code) for code in self.codes]
 
     def encode(self, values: Array) -> Array:
@@ -111,9 +122,11 @@ class Target:
         cells = self._cells(values, self.columns)
         if not (self.is_category and self.levels):
             return number_targets(cells, self.mean, self.spread)
+        # With one unit for two classes, the unit says whether it is the last class.
         return class_targets(cells, self.codes[-self.units :], *self.levels)
 
     def _cells(self, values: Array, columns: Sequence[int]) -> Array:
+        """Return these columns of the rows as numbers: indices into `words`, if there are any."""
         if self.words:
             return token_indices(values, self.data.rows.words, columns, self.words)
         return values[:, columns].astype(float)
@@ -129,7 +142,7 @@ def kind_of(data: Data, column: int) -> Kind:
     words = _class_words(data, data.places(data.targets)) if data.sequence else ()
     if words:
         return "category" if len(words) > 2 or data.tokens == words else "yes_no"
-    codes = _codes(data, column)
+    codes = _distinct_values(data, column)
     if data.is_category(column):
         return "category" if len(codes) > 2 else "yes_no"
     return "yes_no" if codes == (0, 1) else "number"
@@ -141,10 +154,13 @@ def fit_targets(
     rows: Array,
     at_each_position: bool = False,
 ) -> list[Target]:
-    """Return the targets for an output activation. A number's scale comes from these rows alone."""
+    """Return the targets for an output activation, or for a tuple with one for each unit.
+
+    A number's scale comes from these `rows` alone, which are the training rows.
+    """
     columns = tuple(data.columns.index(name) for name in data.targets)
     if at_each_position:
-        return _of_positions(data, np.reshape(columns, (data.positions, -1)), output, rows)
+        return _fit_position_targets(data, np.reshape(columns, (data.positions, -1)), output, rows)
     if len(columns) == 1 and (tokens := _token_classes(data, columns, output)):
         return [_token_target(data, columns, tokens)]
     if data.rebuilds_pictures and isinstance(output, str):
@@ -156,7 +172,7 @@ def fit_targets(
         targets: list[Target] = []
         for column in columns:
             first = min(sum(target.units for target in targets), len(output) - 1)
-            targets.append(_fit(data, column, output[first], rows))
+            targets.append(_fit_column(data, column, output[first], rows))
         return targets
     if output == "softmax" and not any(map(data.is_category, columns)):
         if len(columns) == 1:
@@ -165,12 +181,14 @@ def fit_targets(
             )
         return [Target(data, columns, output, levels=(0, 1))]
     return [
-        _fit(data, column, PARTNERS[kind_of(data, column)] if output == "auto" else output, rows)
+        _fit_column(
+            data, column, PARTNERS[kind_of(data, column)] if output == "auto" else output, rows
+        )
         for column in columns
     ]
 
 
-def _of_positions(
+def _fit_position_targets(
     data: Data, columns: Array, output: OutputName | tuple[ActivationName, ...], rows: Array
 ) -> list[Target]:
     """Return the targets of a sequence, whose `columns` have the shape (positions, targets).
@@ -208,6 +226,7 @@ def _of_positions(
 
 
 def _token_target(data: Data, columns: tuple[int, ...], tokens: tuple[str, ...]) -> Target:
+    """Return a target whose softmax chooses one of these tokens."""
     codes = tuple(range(len(tokens)))
     return Target(data, columns, "softmax", codes=codes, levels=(0, 1), words=tokens)
 
@@ -217,27 +236,34 @@ def _token_classes(data: Data, columns: Sequence[int], output: object) -> tuple[
     tokens = data.token_names
     if not tokens or output not in ("softmax", "auto"):
         return ()
-    return tokens if _class_words(data, columns, output == "softmax") == tokens else ()
+    classes = _class_words(data, columns, are_codes=output == "softmax")
+    return tokens if classes == tokens else ()
 
 
 def _class_words(
     data: Data, columns: Sequence[int], are_codes: bool = False, may_be_tokens: bool = True
 ) -> tuple[str, ...]:
-    """Return the classes of several columns together. Numbers count only if they `are_codes`."""
+    """Return the names of the classes that several columns share, or () if they hold numbers.
+
+    Numbers are classes only if they `are_codes`. If every class is a token of the inputs, and they
+    `may_be_tokens`, the whole vocabulary is returned.
+    """
     tokens = data.token_names if may_be_tokens else ()
     if tokens and data.target_tokens:
         return tokens
     words = {word for column in columns for word in data.rows.words[column]}
     found = sorted(words)
     if not words and are_codes and (tokens or len(columns) == len(data.targets) or data.categories):
-        codes = {code for column in columns for code in _codes(data, column)}
+        codes = {code for column in columns for code in _distinct_values(data, column)}
         found = [str(whole(code)) for code in sorted(codes)]
-    return tokens if found and {*found} <= {*tokens} else (*found,)
+    if found and set(found) <= set(tokens):
+        return tokens
+    return tuple(found)
 
 
-def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Target:
+def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array) -> Target:
     """Return the target for one column, with its classes or with its scale over these rows."""
-    codes = _codes(data, column)
+    codes = _distinct_values(data, column)
     levels = ACTIVATIONS[activation].levels
     name = data.columns[column]
     if data.is_category(column):
@@ -253,16 +279,17 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
                     count=show_count(len(codes)),
                 )
             )
-        return Target(data, (column,), activation, codes, levels)
+        return Target(data, (column,), activation, codes=codes, levels=levels)
     if activation == "softmax":
         raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
     # A new column of zeros, beside targets that are numbers, is a number too.
-    others = (_codes(data, data.columns.index(other)) for other in data.targets)
+    others = (_distinct_values(data, data.columns.index(other)) for other in data.targets)
     is_new = len(codes) == 1 and not all(set(other) <= set(levels) for other in others)
     if ACTIVATIONS[activation].bounded and set(codes) <= set(levels) and not is_new:
-        return Target(data, (column,), activation, levels, levels)
+        # The cells are the activation's own "no" and "yes", so they are two classes.
+        return Target(data, (column,), activation, codes=levels, levels=levels)
     if codes in ((0, 1), (-1, 1)):
-        return Target(data, (column,), activation, codes, (codes[0], codes[1]))
+        return Target(data, (column,), activation, codes=codes, levels=(codes[0], codes[1]))
     if not (data.scale and activation == "identity"):
         return Target(data, (column,), activation)
     cells = data.rows.values[rows, column].astype(float)
@@ -270,7 +297,7 @@ def _fit(data: Data, column: int, activation: ActivationName, rows: Array) -> Ta
     return Target(data, (column,), activation, mean=cells.mean(), spread=cells.std() or 1)
 
 
-def _codes(data: Data, column: int) -> tuple[float, ...]:
+def _distinct_values(data: Data, column: int) -> tuple[float, ...]:
     """Return the different values of a column, in order."""
     cells = data.rows.values[:, column]
     # Without the counts, NumPy would take 10 ms to import its masked arrays.

@@ -15,7 +15,9 @@ from neurosim.language import InputError, tr
 UNKNOWN = "�"
 NEW_LINE = "\n"
 _VISIBLE = {" ": "␣", NEW_LINE: "↵", UNKNOWN: "[?]"}
-_EMPTY, _NO_TOKEN = -1, -2
+# In place of a token's index: the cell is empty, or it holds something that is not a token.
+_EMPTY = -1
+_NO_TOKEN = -2
 
 
 def token_name(token: str) -> str:
@@ -26,12 +28,16 @@ def token_name(token: str) -> str:
 def token_indices(
     values: Array, words: Words, columns: Sequence[int], tokens: Sequence[str]
 ) -> Array:
-    """Return the place among the tokens of each cell of these columns, or −1 for an empty one."""
+    """Return the index in `tokens` of each cell of these columns, or −1 for an empty cell.
+
+    `values` and `words` are as in `Rows`. The result has the shape (rows, columns).
+    """
     tokens = tuple(tokens)
-    places = {token: place for place, token in enumerate(tokens)}
-    numbers = np.empty((len(values), len(columns)), np.int32)
-    for codes, column in zip(numbers.T, columns, strict=True):
-        cells, names = values[:, column], words[column]
+    index_of = {token: place for place, token in enumerate(tokens)}
+    indices = np.empty((len(values), len(columns)), np.int32)
+    for codes, column in zip(indices.T, columns, strict=True):
+        cells = values[:, column]
+        names = words[column]
         is_given = ~np.isnan(cells)
         if not names:
             # A token that is a number is known by its spelling.
@@ -41,16 +47,16 @@ def token_indices(
         codes[...] = np.where(is_given, cells, _EMPTY)
         if names != tokens:
             # The code −1 picks the last entry, so an empty cell stays empty.
-            found = np.array([*(places.get(name, _NO_TOKEN) for name in names), _EMPTY])[codes]
+            found = np.array([*(index_of.get(name, _NO_TOKEN) for name in names), _EMPTY])[codes]
             if (found == _NO_TOKEN).any():
                 name = names[codes[found.argmin()]][:40]
                 raise InputError(tr("data.tokens: “{name}” is not among them.", name=name))
             codes[...] = found
-    return numbers
+    return indices
 
 
 class TokenEncoder(Encoder):
-    """An encoder whose every input is a token's number. The last is the example's length."""
+    """An encoder that gives each position's token as its index, and then the example's length."""
 
     def __init__(self, data: NamedColumns, rows: Array, tokens: Sequence[str]) -> None:
         super().__init__(data, rows)

@@ -1,4 +1,9 @@
-"""The data sets that ship with neurosim, named in the user's language when they are loaded."""
+"""The data sets that ship with neurosim, listed in `DATA_SETS` by their keys.
+
+Each entry has a title, a credit and a licence, which are translated where they are shown, and a
+`load` method. Loading names the columns and the classes in the user's language. The files are in
+resources/datasets.
+"""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -25,8 +30,9 @@ Loaded_co = TypeVar("Loaded_co", bound=Data, covariant=True)
 
 
 class DataSet(NamedTuple):
+    """A table or a set of pictures that is kept as one matrix, in the file KEY.npz."""
+
     key: str
-    # For `tr`.
     title: str
     credit: str
     licence: str
@@ -34,20 +40,24 @@ class DataSet(NamedTuple):
     columns: Callable[[], Sequence[str]]
     # For a column of categories, by position, the word that each stored code stands for.
     words: Mapping[int, Sequence[str]] = {}
+    # The height and the width, if the rows are pictures.
     image: tuple[int, int] | None = None
 
     def load(self) -> Data:
         with np.load(os.path.join(RESOURCES, "datasets", f"{self.key}.npz")) as file:
             values = file["table"].astype(np.float32 if self.image else np.float64)
         columns = tuple(self.columns())
-        names: list[Sequence[str]] = [()] * len(columns)
-        for index, stored in self.words.items():
-            names[index] = sorted(map(tr, stored))
-            places = np.array([*(names[index].index(tr(word)) for word in stored), np.nan])
-            values[:, index] = places[np.nan_to_num(values[:, index], nan=-1).astype(int)]
+        words: list[Sequence[str]] = [()] * len(columns)
+        for column, stored_words in self.words.items():
+            # The classes are sorted in the user's language, so their codes change.
+            words[column] = sorted(tr(word) for word in stored_words)
+            new_codes = [words[column].index(tr(word)) for word in stored_words]
+            # A missing cell becomes −1, which picks the NaN at the end.
+            stored_codes = np.nan_to_num(values[:, column], nan=-1).astype(int)
+            values[:, column] = np.array([*new_codes, np.nan])[stored_codes]
         table = TableData(
             columns=columns,
-            rows=Rows(values, names),
+            rows=Rows(values, words),
             targets=columns[-1:],
             categories=columns[-1:] if self.image else (),
             scale=True,
@@ -58,21 +68,24 @@ class DataSet(NamedTuple):
 
 
 class GeneratedDataSet(NamedTuple):
-    """A data set that is drawn when it is loaded."""
+    """A data set that has no file, since it is generated from a fixed seed when it is loaded."""
 
     key: str
     title: str
+    # It is given the key.
+    generate: Callable[[str], Data]
     credit: str = tr_noop("Made up by neurosim")
     licence: str = "MIT"
 
     def load(self) -> Data:
-        return (patients.patients if self.key in patients.WOMEN else coloured_shapes.shapes)(
-            self.key
-        )
+        return self.generate(self.key)
 
 
 class TextDataSet(NamedTuple, Generic[Loaded_co]):
-    """A data set that is kept as text: a file of that name, or one for each language."""
+    """A data set that `read` makes from a text.
+
+    The text is that of a generated puzzle, or of the file KEY-LANGUAGE.txt, or else of KEY.txt.
+    """
 
     key: str
     title: str
@@ -81,16 +94,20 @@ class TextDataSet(NamedTuple, Generic[Loaded_co]):
     read: Callable[[str], Loaded_co]
 
     def load(self) -> Loaded_co:
+        return replace(self.read(self._text()), source=self.key)
+
+    def _text(self) -> str:
         if self.key in sequence_puzzles.TEXTS:
-            return replace(self.read(sequence_puzzles.TEXTS[self.key]()), source=self.key)
-        names = (f"{self.key}{own}.txt" for own in (f"-{translation.current().code}", ""))
-        paths = (os.path.join(RESOURCES, "datasets", name) for name in names)
-        with open(next(filter(os.path.exists, paths)), encoding="utf-8") as file:
-            return replace(self.read(file.read()), source=self.key)
+            return sequence_puzzles.TEXTS[self.key]()
+        stem = os.path.join(RESOURCES, "datasets", self.key)
+        translated = f"{stem}-{translation.current().code}.txt"
+        path = translated if os.path.exists(translated) else f"{stem}.txt"
+        with open(path, encoding="utf-8") as file:
+            return file.read()
 
 
-def _reviews(content: str) -> Data:
-    """After the names, each line has a review, a tab and its class."""
+def _read_reviews(content: str) -> Data:
+    """Read a header, and then lines that each have a review, a tab and its class."""
     names, *rows = (line.split("\t") for line in content.splitlines())
     sentences = Wording((names[0],))
     return SentenceData(
@@ -102,27 +119,36 @@ def _reviews(content: str) -> Data:
     )
 
 
-def _series(names: str) -> Callable[[str], Data]:
+def _series_reader(names: str) -> Callable[[str], Data]:
+    """Return a function that reads lines of a date and a value, as a series with these names."""
+
     def read(content: str) -> Data:
-        lines = map(str.split, content.splitlines())
-        cells: list[list[Cell]] = [[k if "-" in k else int(k), float(value)] for k, value in lines]
-        date, name = tr(names).split(", ")
-        return series_of((date, name), Rows.of(cells))
+        cells: list[list[Cell]] = []
+        for line in content.splitlines():
+            date, value = line.split()
+            # A month, such as 1958-03, stays a date. A year is a plain number.
+            cells.append([date if "-" in date else int(date), float(value)])
+        date_name, value_name = tr(names).split(", ")
+        return series_of((date_name, value_name), Rows.of(cells))
 
     return read
 
 
 def _puzzle(key: str, title: str, by: TokenUnit = "letters") -> TextDataSet[TextData]:
+    """Return the entry for one of `sequence_puzzles.TEXTS`."""
     read = partial(from_text, by=by, is_list=True, asks=sequence_puzzles.QUESTION_END)
     return TextDataSet(key, title, tr_noop("Made up by neurosim"), "MIT", read)
 
 
-def _listed(names: str) -> Callable[[], list[str]]:
-    """One message holds all the names, since a word such as "area" depends on its company."""
+def _column_names(names: str) -> Callable[[], list[str]]:
+    """Return a function that translates and splits a list of names with commas between them.
+
+    One message holds all the names, since the translation of "area" depends on those beside it.
+    """
     return lambda: tr(names).split(", ")
 
 
-def _nuclei() -> list[str]:
+def _breast_cancer_columns() -> list[str]:
     measures = tr(
         "radius, texture, perimeter, area, smoothness, compactness, concavity, concave points, "
         "symmetry, fractal dimension"
@@ -132,10 +158,12 @@ def _nuclei() -> list[str]:
         tr_noop("{measure} (error)"),
         tr_noop("{measure} (worst)"),
     )
-    return [*(tr(summary, measure=m) for summary in summaries for m in measures), tr("diagnosis")]
+    inputs = [tr(summary, measure=measure) for summary in summaries for measure in measures]
+    return [*inputs, tr("diagnosis")]
 
 
-def _pixels(side: int, target: str = tr_noop("digit")) -> Callable[[], list[str]]:
+def _pixel_columns(side: int, target: str = tr_noop("digit")) -> Callable[[], list[str]]:
+    """Return a function that names the pixels of a square picture, and then its class."""
     return lambda: [*(f"pixel{n}" for n in range(side * side)), tr(target)]
 
 
@@ -152,7 +180,7 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("Iris flowers"),
         "Fisher (1936), doi:10.24432/C56C76",
         "CC BY 4.0",
-        _listed(tr_noop("sepal length, sepal width, petal length, petal width, species")),
+        _column_names(tr_noop("sepal length, sepal width, petal length, petal width, species")),
         {4: ("setosa", "versicolor", "virginica")},
     ),
     DataSet(
@@ -160,7 +188,7 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("Palmer penguins"),
         "Horst, Hill, Gorman; Palmer Station LTER",
         "CC0 1.0",
-        _listed(
+        _column_names(
             tr_noop("bill length, bill depth, flipper length, body mass, island, sex, species")
         ),
         {
@@ -174,7 +202,7 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("Wines"),
         "Aeberhard, Forina (1992), doi:10.24432/C5PC7J",
         "CC BY 4.0",
-        _listed(
+        _column_names(
             tr_noop(
                 "alcohol, malic acid, ash, alkalinity of ash, magnesium, total phenols, "
                 "flavanoids, nonflavanoid phenols, proanthocyanins, colour intensity, hue, "
@@ -188,7 +216,7 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("Breast cancer (Wisconsin)"),
         "Wolberg, Mangasarian, Street, Street (1993), doi:10.24432/C5DW2B",
         "CC BY 4.0",
-        _nuclei,
+        _breast_cancer_columns,
         {30: (tr_noop("malignant"), tr_noop("benign"))},
     ),
     DataSet(
@@ -196,7 +224,7 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("Fuel economy of cars"),
         "Quinlan (1993), doi:10.24432/C5859H",
         "CC BY 4.0",
-        _listed(
+        _column_names(
             tr_noop(
                 "cylinders, displacement, horsepower, weight, acceleration, model year, origin, "
                 "miles per gallon"
@@ -204,14 +232,14 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         ),
         {6: ("USA", tr_noop("Europe"), tr_noop("Japan"))},
     ),
-    GeneratedDataSet("heart", tr_noop("Heart attacks, few women")),
-    GeneratedDataSet("heart-balanced", tr_noop("Heart attacks, half women")),
+    GeneratedDataSet("heart", tr_noop("Heart attacks, few women"), patients.patients),
+    GeneratedDataSet("heart-balanced", tr_noop("Heart attacks, half women"), patients.patients),
     DataSet(
         "digits",
         tr_noop("Handwritten digits, 8×8"),
         "Alpaydin, Kaynak (1998), doi:10.24432/C50P49",
         "CC BY 4.0",
-        _pixels(8),
+        _pixel_columns(8),
         image=(8, 8),
     ),
     DataSet(
@@ -219,7 +247,7 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("MNIST digits, 28×28"),
         "LeCun, Cortes",
         "CC BY-SA 3.0",
-        _pixels(28),
+        _pixel_columns(28),
         image=(28, 28),
     ),
     DataSet(
@@ -227,38 +255,47 @@ _ALL: tuple[DataSet | GeneratedDataSet | TextDataSet[Data], ...] = (
         tr_noop("Fashion-MNIST, 28×28"),
         "Xiao, Rasul, Vollgraf (2017); Zalando",
         "MIT",
-        _pixels(28, tr_noop("garment")),
+        _pixel_columns(28, tr_noop("garment")),
         {
             784: (
-                *(tr_noop("T-shirt"), tr_noop("trousers"), tr_noop("pullover"), tr_noop("dress")),
-                *(tr_noop("coat"), tr_noop("sandal"), tr_noop("shirt"), tr_noop("sneaker")),
-                *(tr_noop("bag"), tr_noop("ankle boot")),
+                tr_noop("T-shirt"),
+                tr_noop("trousers"),
+                tr_noop("pullover"),
+                tr_noop("dress"),
+                tr_noop("coat"),
+                tr_noop("sandal"),
+                tr_noop("shirt"),
+                tr_noop("sneaker"),
+                tr_noop("bag"),
+                tr_noop("ankle boot"),
             )
         },
         image=(28, 28),
     ),
-    GeneratedDataSet(coloured_shapes.FAIR, tr_noop("Colour shapes")),
-    GeneratedDataSet(coloured_shapes.BIASED, tr_noop("Shapes, telltale background")),
+    GeneratedDataSet(coloured_shapes.FAIR, tr_noop("Colour shapes"), coloured_shapes.shapes),
+    GeneratedDataSet(
+        coloured_shapes.BIASED, tr_noop("Shapes, telltale background"), coloured_shapes.shapes
+    ),
     TextDataSet(
         "reviews",
         tr_noop("Reviews"),
         tr_noop("Made up: model-written and model-labelled"),
         "MIT",
-        _reviews,
+        _read_reviews,
     ),
     TextDataSet(
         "sunspots",
         tr_noop("Sunspots, by year"),
         "NOAA, National Geophysical Data Center",
         tr_noop("public domain"),
-        _series(tr_noop("year, sunspots")),
+        _series_reader(tr_noop("year, sunspots")),
     ),
     TextDataSet(
         "co2",
         tr_noop("CO₂ at Mauna Loa, by month"),
         "Keeling, Whorf (2004); Scripps",
         tr_noop("public domain"),
-        _series(tr_noop("month, CO₂ (ppm)")),
+        _series_reader(tr_noop("month, CO₂ (ppm)")),
     ),
     TextDataSet("towns", tr_noop("Italian towns"), "ISTAT", "CC BY 3.0 IT", from_text),
     TextDataSet("names", tr_noop("First names"), "Faker", "MIT", from_text),

@@ -1,4 +1,8 @@
-"""Made-up sequences with a right answer: tests of memory, and of what attention can look up."""
+"""Made-up sequences with a right answer: tests of memory, and of what attention can look up.
+
+`parity`, `echo` and `first_symbol` make tables from a recipe, for `generators`. The functions in
+`TEXTS` write a text with a line for each example, such as "abcd=dcba", for `builtin`.
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -18,91 +22,103 @@ ECHO_DELAY = 2
 QUESTION_END = "="
 
 
-def _drawn(recipe: Recipe, kinds: int) -> Array:
-    words = SeededRandom(recipe.seed).words(RandomStream.POINTS, 0, recipe.count * recipe.length)
-    return np.asarray((words >> 32).reshape(recipe.count, -1).astype(int) % kinds)
+def _random_symbols(recipe: Recipe, kinds: int) -> Array:
+    """Return random whole numbers below `kinds`, with the shape (examples, positions)."""
+    bits = SeededRandom(recipe.seed).words(RandomStream.POINTS, 0, recipe.count * recipe.length)
+    return np.asarray((bits >> 32).reshape(recipe.count, -1).astype(int) % kinds)
+
+
+def _random_letters(recipe: Recipe) -> list[list[str]]:
+    """Return a random sequence of the `SYMBOLS` for each example."""
+    return [[SYMBOLS[index] for index in row] for row in _random_symbols(recipe, len(SYMBOLS))]
 
 
 def _table(recipe: Recipe, rows: list[list[Cell]], tokens: str = "") -> Data:
-    xs = [f"x{t + 1}" for t in range(recipe.length)]
-    ys = [f"y{t + 1}" for t in range(recipe.length)] if len(rows[0]) > len(xs) + 1 else ["y"]
+    """Return the data for rows that have the inputs, and then one target or one a position."""
+    positions = range(1, recipe.length + 1)
+    inputs = tuple(f"x{position}" for position in positions)
+    has_one_target = len(rows[0]) == recipe.length + 1
+    targets = ("y",) if has_one_target else tuple(f"y{position}" for position in positions)
     return SequenceData(
-        (*xs, *ys),
+        inputs + targets,
         Rows.of(rows),
-        targets=(*ys,),
+        targets=targets,
         split=(70, 30, 0),
         recipe=recipe,
         sequence=recipe.length,
-        tokens=(*tokens,) or None,
+        tokens=tuple(tokens) or None,
     )
 
 
 def parity(recipe: Recipe) -> Data:
-    """At each position: is the number of 1s so far odd?"""
-    bits = _drawn(recipe, 2)
+    """Return sequences of bits. Each position's target says whether the 1s so far are odd."""
+    bits = _random_symbols(recipe, 2)
     return _table(recipe, np.hstack([bits, bits.cumsum(axis=1) % 2]).tolist())
 
 
 def echo(recipe: Recipe) -> Data:
-    """At each position: the symbol of two positions before. The first two have no target."""
-    rows = [[SYMBOLS[k] for k in row] for row in _drawn(recipe, len(SYMBOLS))]
-    wait: list[Cell] = [None] * ECHO_DELAY
-    return _table(recipe, [[*row, *wait, *row[:-ECHO_DELAY]] for row in rows], SYMBOLS)
+    """Return sequences whose target is the symbol two positions back. The first two have none."""
+    no_targets: list[Cell] = [None] * ECHO_DELAY
+    rows = [[*row, *no_targets, *row[:-ECHO_DELAY]] for row in _random_letters(recipe)]
+    return _table(recipe, rows, SYMBOLS)
 
 
 def first_symbol(recipe: Recipe) -> Data:
-    """At the end: the symbol at the start."""
-    rows = [[SYMBOLS[k] for k in row] for row in _drawn(recipe, len(SYMBOLS))]
-    return _table(recipe, [[*row, row[0]] for row in rows], SYMBOLS)
+    """Return sequences with one target, at the end, which is their first symbol."""
+    return _table(recipe, [[*row, row[0]] for row in _random_letters(recipe)], SYMBOLS)
 
 
 def _shuffles(symbols: str, key: int, count: int) -> Iterator[str]:
-    orders = (
-        SeededRandom(0)
-        .words(RandomStream.POINTS, key, count * len(symbols))
-        .reshape(count, -1)
-        .argsort()
-    )
-    return ("".join(symbols[k] for k in order) for order in orders)
+    """Return `count` random orders of the symbols. Each `key` gives other ones."""
+    bits = SeededRandom(0).words(RandomStream.POINTS, key, count * len(symbols))
+    orders = bits.reshape(count, -1).argsort()
+    return ("".join(symbols[index] for index in order) for order in orders)
 
 
-def _asked(pairs: Iterator[tuple[str, str]]) -> str:
+def _as_lines(pairs: Iterator[tuple[str, str]]) -> str:
+    """Return a text with a line for each question and its answer, and with no line twice."""
     return "\n".join(
         dict.fromkeys(f"{question}{QUESTION_END}{answer}" for question, answer in pairs)
     )
 
 
 def reverse() -> str:
-    return _asked((each[:4], each[3::-1]) for each in _shuffles("abcdefgh", 1, 1500))
+    """Return lines of four letters and their reverse: gbda=adbg."""
+    questions = (letters[:4] for letters in _shuffles("abcdefgh", key=1, count=1500))
+    return _as_lines((question, question[::-1]) for question in questions)
 
 
 def sort() -> str:
-    return _asked((each[:4], "".join(sorted(each[:4]))) for each in _shuffles("12345678", 2, 1500))
+    """Return lines of four digits and the same in order: 7241=1247."""
+    questions = (digits[:4] for digits in _shuffles("12345678", key=2, count=1500))
+    return _as_lines((question, "".join(sorted(question))) for question in questions)
 
 
 def look_up() -> str:
-    """Three letters with a digit each, then one of the letters: a3 b7 c1 b = 7."""
+    """Return lines of three letters with a digit each, and one to look up: a3 b7 c1 b = 7."""
 
     def pairs() -> Iterator[tuple[str, str]]:
-        drawn = zip(_shuffles("abcd", 3, 3000), _shuffles("123456", 4, 3000), strict=True)
-        for number, (letters, digits) in enumerate(drawn):
+        all_letters = _shuffles("abcd", key=3, count=3000)
+        all_digits = _shuffles("123456", key=4, count=3000)
+        for number, (letters, digits) in enumerate(zip(all_letters, all_digits, strict=True)):
             listed = " ".join(map("".join, zip(letters[:3], digits, strict=False)))
             yield f"{listed} {letters[number % 3]} ", f" {digits[number % 3]}"
 
-    return _asked(pairs())
+    return _as_lines(pairs())
 
 
 def translation() -> str:
-    """Ten words of Italian into English, where the adjective goes before its noun."""
+    """Return short Italian sentences and their English, whose adjectives go before the nouns."""
     nouns = {"gatto": "cat", "cane": "dog", "topo": "mouse", "lupo": "wolf"}
     adjectives = {"nero": "black", "rosso": "red", "grande": "big", "piccolo": "small"}
     verbs = {"vede": "sees", "segue": "follows"}
-    return _asked(
-        (
-            f"{a} {b} {verb} {c} {d} ",
-            f" {adjectives[b]} {nouns[a]} {verbs[verb]} {adjectives[d]} {nouns[c]}",
-        )
-        for a, b, verb, c, d in product(nouns, adjectives, verbs, nouns, adjectives)
+    phrases = {
+        f"{noun} {adjective}": f"{adjectives[adjective]} {nouns[noun]}"
+        for noun, adjective in product(nouns, adjectives)
+    }
+    return _as_lines(
+        (f"{subject} {verb} {other} ", f" {phrases[subject]} {verbs[verb]} {phrases[other]}")
+        for subject, verb, other in product(phrases, verbs, phrases)
     )
 
 

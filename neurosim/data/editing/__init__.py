@@ -1,1 +1,1 @@
-"""Pure edits of any kind of data: its cells, its columns and their roles."""
+"""Edits of any kind of data: its cells, its columns and their roles. Each returns new data."""

@@ -1,4 +1,4 @@
-"""A small block of numbers, as it is copied from a spreadsheet, a book or a program."""
+"""Pasting a small block of numbers, as it is copied from a spreadsheet, a book or a program."""
 
 import re
 from typing import NamedTuple
@@ -43,40 +43,45 @@ def read_block(text: str) -> PastedBlock | None:
 
 def is_typed(data: Data) -> bool:
     """Return whether this is a small table of numbers that came from no file or generator."""
-    is_own = not (data.recipe or data.source or data.read_as or data.scale) and not data.maps
-    return is_own and not (data.categories or any(data.rows.words) or len(data.rows) > MOST_ROWS)
+    if data.recipe or data.source or data.read_as or data.scale or data.maps:
+        return False
+    has_categories = data.categories or any(data.rows.words)
+    return not has_categories and len(data.rows) <= MOST_ROWS
 
 
 def with_examples(data: Data, block: PastedBlock) -> Data | None:
-    """Return a typed table with these rows instead, or None if they do not fit.
+    """Return a hand-typed table with the block's rows in place of its own.
 
-    The block may hold all of its columns, or only its inputs.
+    The block may hold all of the table's columns, or only its inputs. If it does not fit, the
+    result is None.
     """
     numbers, names = block
-    order = [*dict.fromkeys((*data.inputs, *data.targets))][: numbers.shape[1]]
-    fits = len(order) == numbers.shape[1] and len(order) in (len(data.inputs), len(data.columns))
-    if not (
-        fits and is_typed(data) and len(numbers) <= MOST_ROWS and len(names) in (0, len(order))
-    ):
+    count, width = numbers.shape
+    # Unless the block names them, its columns are the inputs and then the targets.
+    order = list(dict.fromkeys((*data.inputs, *data.targets)))[:width]
+    if len(order) != width or width not in (len(data.inputs), len(data.columns)):
         return None
-    is_known = sorted(names) == sorted(order)
-    values = np.zeros((len(numbers), len(data.columns)))
-    values[:, [*map(data.columns.index, names if is_known else order)]] = numbers
-    data = with_rows(replace(data, sets=None), values, np.full(len(values), TRAINING))
-    if names and not is_known:
-        # By way of other names, since a new one may be what another column is called now.
-        passing = [f"{name}\N{PRIME}{place}" for place, name in enumerate(order)]
-        for old, new in zip(order + passing, passing + names, strict=True):
+    if not is_typed(data) or count > MOST_ROWS or len(names) not in (0, width):
+        return None
+    has_same_names = sorted(names) == sorted(order)
+    columns = [data.columns.index(name) for name in (names if has_same_names else order)]
+    values = np.zeros((count, len(data.columns)))
+    values[:, columns] = numbers
+    data = with_rows(replace(data, sets=None), values, np.full(count, TRAINING))
+    if names and not has_same_names:
+        # The columns get temporary names first, since a new name may be another column's now.
+        temporary = [f"{name}\N{PRIME}{place}" for place, name in enumerate(order)]
+        for old, new in zip(order + temporary, temporary + names, strict=True):
             data = renamed(data, old, new)
     return data
 
 
 def with_block(data: Data, row: int, columns: list[int], numbers: Array) -> Data:
     """Write numbers from this row down. Rows past the end are new, and are for training."""
-    more = max(row + len(numbers) - len(data.rows), 0)
-    values = np.vstack([data.rows.values, np.zeros((more, len(data.columns)))])
+    new_rows = max(row + len(numbers) - len(data.rows), 0)
+    values = np.vstack([data.rows.values, np.zeros((new_rows, len(data.columns)))])
     values[row : row + len(numbers), columns] = numbers
-    sets = np.concatenate([split(data), np.full(more, TRAINING)])
+    sets = np.concatenate([split(data), np.full(new_rows, TRAINING)])
     return with_rows(data, values, sets, range(row, row + len(numbers)))
 
 
@@ -110,4 +115,5 @@ def _is_number(text: str) -> bool:
 
 
 def _is_word(text: str) -> bool:
+    """Return whether a cell is a heading: neither a number nor a mistyped one."""
     return not _is_number(text) and not re.fullmatch(r"[\W0-9]*[0-9][\W0-9]*", text)

@@ -18,7 +18,8 @@ def with_column(data: Data, name: str, is_target: bool) -> Data:
     """Add a column of zeros, after the last of the inputs or of the targets."""
     data.check_columns_may_change()
     place = 1 + data.columns.index((data.targets if is_target else data.inputs)[-1])
-    values, words = data.rows.values, data.rows.words
+    values = data.rows.values
+    words = data.rows.words
     rows = Rows(np.insert(values, place, 0, axis=1), (*words[:place], (), *words[place:]))
     targets = (*data.targets, name) if is_target or data.autoencode else data.targets
     columns = (*data.columns[:place], name, *data.columns[place:])
@@ -26,16 +27,19 @@ def with_column(data: Data, name: str, is_target: bool) -> Data:
 
 
 def without_column(data: Data, name: str) -> Data:
+    """Remove a column, or raise InputError if the network or a feature needs it."""
     data.check_columns_may_change()
     _check_not_in_use(data, name)
     if data.targets == (name,) or data.inputs == (name,):
         raise InputError(tr("A network needs at least one input and one output."))
-    place, words = data.columns.index(name), data.rows.words
+    place = data.columns.index(name)
+    words = data.rows.words
     rows = Rows(np.delete(data.rows.values, place, axis=1), words[:place] + words[place + 1 :])
     return _with_name_replaced(_with_sets_fixed(data), rows, name, None)
 
 
 def renamed(data: Data, old: str, typed: str) -> Data:
+    """Give a column the name that was typed, or raise InputError if that is empty or taken."""
     new = tidy(typed)
     if new in (old, pretty(old)):
         return data
@@ -53,17 +57,18 @@ def autoencoding(data: Data) -> Data:
         raise InputError(tr("An autoencoder gives back plain columns, and no words or sequences."))
     if data.features:
         raise InputError(tr("Remove the features first: an autoencoder gives back plain columns."))
-    old, inputs = data.targets, data.inputs
+    old_targets = data.targets
+    inputs = data.inputs
     data = replace(
         _with_sets_fixed(data),
         autoencode=True,
         targets=inputs,
-        ignored=(*data.ignored, *old),
+        ignored=(*data.ignored, *old_targets),
         augmentation=Augmentation(),
     )
     if data.rebuilds_pictures:
         return data
-    for name in old:
+    for name in old_targets:
         # A new project's targets, which nobody has filled in, are of no use.
         if not data.rows.values[:, data.columns.index(name)].any():
             data = without_column(data, name)
@@ -118,6 +123,7 @@ def _with_name_replaced(data: Data, rows: Rows, old: str, new: str | None) -> Da
 
 
 def _check_not_in_use(data: Data, name: str) -> None:
+    """Raise InputError if the formula of a feature uses this column."""
     for text, formula in zip(data.features, examples_of(data).encoder.formulas, strict=True):
         if name in formula.names:
             raise InputError(tr("The feature “{text}” uses this column.", text=text))

@@ -1,4 +1,8 @@
-"""A project's table described column by column, as a file's reading is; and changes to that."""
+"""Listing and changing the role (input, target, ignored) and the kind of each column.
+
+A column's kind is number, category or words. The terms are those of importing a file, so one editor
+serves both for a file and for a project's table.
+"""
 
 from collections.abc import Mapping
 
@@ -19,14 +23,13 @@ def columns_of(data: Data) -> tuple[ColumnSummary, ...]:
     for index, name in enumerate(data.columns):
         cells = data.rows.values[:, index]
         known = cells[~np.isnan(cells)]
-        role: Role = (
-            "target" if name in data.targets else "ignored" if name in data.ignored else "input"
-        )
-        mean = float(known.mean(dtype=float)) if len(known) and not data.rows.words[index] else None
-        missing = len(cells) - len(known)
+        role = _role_of(data, name)
         kind: Kind = "category" if data.is_category(index) else "number"
-        is_sentences = name in data.sentence_columns and role != "target"
-        columns.append(ColumnSummary(name, "words" if is_sentences else kind, role, missing, mean))
+        if name in data.sentence_columns and role != "target":
+            kind = "words"
+        has_mean = len(known) > 0 and not data.rows.words[index]
+        mean = float(known.mean(dtype=float)) if has_mean else None
+        columns.append(ColumnSummary(name, kind, role, len(cells) - len(known), mean))
     return tuple(columns)
 
 
@@ -35,23 +38,21 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
 
     As in a file, a new target of a few whole numbers is a category unless `kinds` says not.
     """
-    every = (
-        dict.fromkeys(data.ignored, "ignored") | dict.fromkeys(data.targets, "target") | {**roles}
-    )
-    targets = tuple(name for name, role in every.items() if role == "target")
-    # An autoencoder ends with the first column that is an input alone.
-    autoencode = data.autoencode and "input" not in every.values()
-    targets = tuple(name for name in data.columns if name in targets) if autoencode else targets
-    numbers = {name: i for i, name in enumerate(data.columns) if not data.rows.words[i]}
-    new = [name for name in targets if name in numbers and name not in data.targets]
-    coded = [name for name in new if is_class_code(data.rows.values[:, numbers[name]])]
-    kinded = dict.fromkeys((*data.categories, *coded), "category") | {**kinds}
+    all_roles = dict.fromkeys(data.ignored, "ignored") | dict.fromkeys(data.targets, "target")
+    all_roles.update(roles)
+    targets = tuple(name for name, role in all_roles.items() if role == "target")
+    # The data stops being an autoencoder's as soon as one column is only an input.
+    autoencode = data.autoencode and "input" not in all_roles.values()
+    if autoencode:
+        targets = tuple(name for name in data.columns if name in targets)
+    all_kinds = dict.fromkeys((*data.categories, *_new_class_codes(data, targets)), "category")
+    all_kinds.update(kinds)
     changed = replace(
         data,
         targets=targets,
         autoencode=autoencode,
-        ignored=tuple(name for name, role in every.items() if role == "ignored"),
-        categories=tuple(name for name, kind in kinded.items() if kind == "category"),
+        ignored=tuple(name for name, role in all_roles.items() if role == "ignored"),
+        categories=tuple(name for name, kind in all_kinds.items() if kind == "category"),
         recipe=data.recipe if targets == data.targets else None,
     )
     changed = with_sentences(without_lost_pictures(changed), kinds)
@@ -63,3 +64,16 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
         # Without a column, such as a serial number, rows may turn out to be copies.
         changed = with_copies_together(changed)
     return changed
+
+
+def _role_of(data: Data, name: str) -> Role:
+    if name in data.targets:
+        return "target"
+    return "ignored" if name in data.ignored else "input"
+
+
+def _new_class_codes(data: Data, targets: tuple[str, ...]) -> list[str]:
+    """Return those of these targets that are new, and whose numbers look like codes of classes."""
+    numeric = {name: index for index, name in enumerate(data.columns) if not data.rows.words[index]}
+    new_targets = [name for name in targets if name in numeric and name not in data.targets]
+    return [name for name in new_targets if is_class_code(data.rows.values[:, numeric[name]])]

@@ -1,4 +1,7 @@
-"""An edit of the columns may turn one kind of data into another."""
+"""Changing the class of a project's data when an edit of its columns makes it another kind.
+
+For example, a table becomes `SentenceData` once one of its inputs is read as sentences.
+"""
 
 from collections.abc import Mapping
 
@@ -24,7 +27,7 @@ def in_fitting_kind(data: Data) -> Data:
     match data:
         case PictureData():
             if not fits_image(data, data.image):
-                # A fault in the roles themselves is told first.
+                # A fault in the roles themselves is reported first.
                 data.check()
             return PictureData.of(data, data.image)
         case TableData() | SequenceData() if data.sentences:
@@ -43,8 +46,8 @@ def without_lost_pictures(data: Data) -> Data:
 
 def with_sentences(data: Data, kinds: Mapping[str, str]) -> Data:
     """Read the columns of the kind "words" as sentences, and no longer those of other kinds."""
-    every = dict.fromkeys(data.sentence_columns, "words") | dict(kinds)
-    columns = tuple(name for name, kind in every.items() if kind == "words")
+    all_kinds = dict.fromkeys(data.sentence_columns, "words") | dict(kinds)
+    columns = tuple(name for name, kind in all_kinds.items() if kind == "words")
     for name in columns:
         if not data.rows.words[data.columns.index(name)]:
             raise InputError(tr("Column “{column}” holds no words.", column=name))

@@ -91,6 +91,7 @@ def from_saved(saved: SavedData) -> Data:
 
 
 def _refuse_mixed_kinds(saved: SavedData, table: TableData) -> None:
+    """Raise BadKey if the keys belong to different kinds, or if a kind lacks one that it needs."""
     if saved.text and not saved.tokens:
         fault = incomplete_text_error()
     elif saved.tokens and not saved.sequence:
@@ -103,6 +104,6 @@ def _refuse_mixed_kinds(saved: SavedData, table: TableData) -> None:
         fault = BadKey("data.sequence", only_words_message())
     else:
         return
-    # A fault in the columns themselves is told first, since it may be the cause.
+    # A fault in the columns themselves is reported first, since it may be the cause.
     table.check()
     raise fault

@@ -1,5 +1,5 @@
 """Photos as people save them.
 
-`listing` finds the files, `album` reads them, `sorting` gives each its class, and `rows` makes
-them `PictureData`.
+`listing` finds the files, `decoding` reads one, `album` reads them all, `sorting` gives each its
+class, and `rows` makes them `PictureData`.
 """

@@ -15,19 +15,22 @@ from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
 from neurosim.language.user_text import few
 
-# It is told the share done, and may raise to cancel.
+# A function that is called with the share done, and may raise to cancel.
 Progress = Callable[[float], None]
 # Each class's photos, by its name.
 Classes = dict[str, list[Array]]
 
 _MOST_THREADS = 4
+# The notes name at most so many of the files that were skipped.
 _MOST_NAMED = 50
 # Saving a picture may move pixels that were equal this far apart.
 NOISE = 3
 
 
 class Photo(NamedTuple):
-    # As `Entry.parts`.
+    """One decoded photo, whose `pixels` have the shape (height, width, 3)."""
+
+    # Its folders, and then its file's name.
     parts: tuple[str, ...]
     pixels: Array
 
@@ -37,12 +40,15 @@ class Photo(NamedTuple):
 
 
 class Album(NamedTuple):
+    """The photos that were read, and the files that could not be."""
+
     photos: list[Photo]
     # Each file that was skipped, and why.
     skipped: list[tuple[str, str]]
 
     @property
     def notes(self) -> list[str]:
+        """Sentences that tell the user which files were skipped and which pictures are blank."""
         notes = [
             tr("Skipped “{name}”: {cause}.", name=name, cause=cause)
             for name, cause in self.skipped[:_MOST_NAMED]
@@ -61,6 +67,7 @@ class Album(NamedTuple):
         return notes
 
     def check_not_empty(self) -> None:
+        """Raise InputError, with the first few causes, if no photo could be read."""
         if not self.photos:
             raise InputError("\n".join([tr("No picture could be read."), *self.notes[:5]]))
 
@@ -71,20 +78,20 @@ class Album(NamedTuple):
     def by_class(self, sorting: Sorting) -> tuple[Classes, list[str]]:
         """Return each class's photos, and notes on how they were sorted and which have no class."""
         classes: Classes = {name: [] for name in sorting.names}
-        loose = []
+        unsorted = []
         for photo, name in zip(self.photos, sorting.classes, strict=True):
             if name is None:
-                loose.append(photo.name)
+                unsorted.append(photo.name)
             else:
                 classes[name].append(photo.pixels)
         notes = [sorting.note] if sorting.note else []
-        if loose:
+        if unsorted:
             notes.append(
                 trn(
                     "{n} picture is in no class, and was skipped: {names}.",
                     "{n} pictures are in no class, and were skipped: {names}.",
-                    len(loose),
-                    names=few(loose),
+                    len(unsorted),
+                    names=few(unsorted),
                 )
             )
         return classes, notes
@@ -97,13 +104,13 @@ def is_blank(pictures: Array) -> bool:
 
 
 def existing_class_name(name: str, classes: Iterable[str]) -> str:
-    """A class's name as it is written already, if it is there in any case."""
+    """Return the class that has this name in any case, or else the name without stray spaces."""
     name = " ".join(name.split())
-    return next((each for each in classes if each.casefold() == name.casefold()), name)
+    return next((other for other in classes if other.casefold() == name.casefold()), name)
 
 
 def read_album(paths: Sequence[Path], progress: Progress, aspect: float = 1) -> Album:
-    """Every picture in these folders, zips and files."""
+    """Read every picture in these folders, zips and files, cropped to this width over height."""
     with ExitStack() as stack:
         entries: list[FileEntry] = []
         for path in paths:
@@ -113,16 +120,19 @@ def read_album(paths: Sequence[Path], progress: Progress, aspect: float = 1) -> 
 
 
 def read_entries(entries: Sequence[FileEntry], progress: Progress, aspect: float = 1) -> Album:
+    """Decode these files on several threads. Any that fail are listed as skipped."""
     # Pillow is loaded only once there is a photo to read.
     from neurosim.data.photos.decoding import decode
 
     def read(entry: FileEntry) -> Array | str:
+        """Return a file's pixels, or the reason why it cannot be read."""
         try:
             return decode(entry, aspect)
         except InputError as error:
             return str(error)
 
-    album, pool = Album([], []), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    album = Album(photos=[], skipped=[])
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     try:
         for done, (entry, found) in enumerate(zip(entries, pool.map(read, entries), strict=True)):
             if isinstance(found, str):

@@ -1,4 +1,8 @@
-"""The files of a folder or of a zip, and of the zips inside it."""
+"""Listing the files of a folder or of a zip, and of the zips inside it, without reading them.
+
+Files that systems leave behind, such as Thumbs.db and hidden files, are called litter and are left
+out. Limits on the number and the size of the files guard against a huge folder or a zip bomb.
+"""
 
 import io
 import os
@@ -46,6 +50,8 @@ _MOST_INDEX_BYTES = 200 * _MOST_NAMES
 
 
 class FileEntry(NamedTuple):
+    """A file on disk or in a zip. `open()` returns it as a binary file of `size` bytes."""
+
     # Its folders, inside the one that was opened, and then its own name.
     parts: tuple[str, ...]
     size: int
@@ -56,29 +62,29 @@ class FileEntry(NamedTuple):
         return "/".join(self.parts)
 
 
-class _PastLimit(InputError):
-    """It refuses all that was opened, even if it is met in a zip inside that."""
+class _LimitError(InputError):
+    """An error that refuses everything that was opened, even if an inner zip raises it."""
 
 
-class _TooMany(_PastLimit):
+class _TooManyFilesError(_LimitError):
     def __init__(self) -> None:
         text = tr("There are too many files: the limit is {n}.", n=show_count(MOST_FILES))
         super().__init__(text)
 
 
-class _ZipFile(io.BufferedReader):
-    """`zipfile` takes a zip's whole index in one read, however many names it has."""
+class _IndexLimitedFile(io.BufferedReader):
+    """A zip's file that refuses a huge index, which `zipfile` would take in a single read."""
 
     is_listed = False
 
     def read(self, size: int | None = -1, /) -> bytes:
         if not self.is_listed and (size or 0) > _MOST_INDEX_BYTES:
-            raise _TooMany
+            raise _TooManyFilesError
         return super().read(size)
 
 
 def is_photo(path: Path) -> bool:
-    """By its name, even if it is of a kind that cannot be read."""
+    """Say whether a file's name is that of a picture, even of a kind that cannot be read."""
     return os.fspath(path).lower().endswith(_PHOTO_SUFFIXES + _UNREADABLE_SUFFIXES)
 
 
@@ -88,36 +94,42 @@ def is_zip(path: Path) -> bool:
 
 
 def holds_photos(path: Path) -> bool:
-    """A folder, a photo or a zip, rather than a table. Workbooks are zips too."""
+    """Say whether a path is a folder, a photo or a zip, and not a table. Workbooks are zips too."""
     if os.path.isdir(path) or is_photo(path):
         return True
     is_named_zip = is_zip(path)
     if not os.path.isfile(path):
         return False
     try:
-        with _zip(path) as archive:
+        with _open_zip(path) as archive:
             names = archive.namelist()
     except InputError:
         return is_named_zip
-    return not _WORKBOOK_PARTS & {*names} and (is_named_zip or any(map(is_photo, names)))
+    if not _WORKBOOK_PARTS.isdisjoint(names):
+        return False
+    return is_named_zip or any(map(is_photo, names))
 
 
 def title_of(path: Path) -> str:
+    """Return the name of a folder, or of a file without its suffix."""
     name = os.path.basename(os.path.abspath(path))
-    return _text(name if os.path.isdir(path) else _stem(name))
+    return _valid_text(name if os.path.isdir(path) else _stem(name))
 
 
 @contextmanager
 def open_entries(path: Path) -> Iterator[list[FileEntry]]:
-    """In the order of their names, without litter. A lone file is a list of one."""
+    """Yield the files of a folder or a zip, sorted by name, or a lone file as a list of one.
+
+    The zips stay open, and their files can be read, until the `with` block ends.
+    """
     with ExitStack() as stack:
         try:
             if os.path.isdir(path):
-                entries = [*_in_folder(os.fspath(path))]
+                entries = [*_folder_entries(os.fspath(path))]
             elif is_photo(path) or not holds_photos(path):
-                entries = [_on_disk(os.fspath(path), (os.path.basename(path),))]
+                entries = [_disk_entry(os.fspath(path), (os.path.basename(path),))]
             else:
-                entries = _in_zip(stack.enter_context(_zip(path)))
+                entries = _zip_entries(stack.enter_context(_open_zip(path)))
                 _check_growth(_size_of(entries) - os.path.getsize(path))
             check_count(len(entries))
             entries = _with_zips_opened(entries, stack)
@@ -127,8 +139,9 @@ def open_entries(path: Path) -> Iterator[list[FileEntry]]:
 
 
 def check_count(files: int) -> None:
+    """Raise InputError if these are more files than the limit."""
     if files > MOST_FILES:
-        raise _TooMany
+        raise _TooManyFilesError
 
 
 def _with_zips_opened(entries: list[FileEntry], stack: ExitStack) -> list[FileEntry]:
@@ -136,16 +149,18 @@ def _with_zips_opened(entries: list[FileEntry], stack: ExitStack) -> list[FileEn
     folders = {entry.parts[:end] for entry in entries for end in range(1, len(entry.parts))}
     if sum(is_zip(entry.name) for entry in entries) > MOST_INNER_ZIPS:
         limit = show_count(MOST_INNER_ZIPS)
-        raise _PastLimit(tr("There are too many zips: the limit is {n}.", n=limit))
+        raise _LimitError(tr("There are too many zips: the limit is {n}.", n=limit))
     opened: list[FileEntry] = []
     growth = 0
     for entry in entries:
-        *around, name = entry.parts
+        *parents, name = entry.parts
         # A zip that has been unpacked where it lies would give each photo twice.
-        is_packed = is_zip(name) and (*around, os.path.splitext(name)[0]) not in folders
-        inner = _inside(entry, stack) if is_packed else []
-        if any(is_photo(each.name) for each in inner):
-            opened += [each._replace(parts=(*around, _stem(name), *each.parts)) for each in inner]
+        is_packed = is_zip(name) and (*parents, os.path.splitext(name)[0]) not in folders
+        inner = _inner_zip_entries(entry, stack) if is_packed else []
+        if any(is_photo(member.name) for member in inner):
+            opened += [
+                member._replace(parts=(*parents, _stem(name), *member.parts)) for member in inner
+            ]
             growth += _size_of(inner) - entry.size
         else:
             opened.append(entry)
@@ -154,7 +169,7 @@ def _with_zips_opened(entries: list[FileEntry], stack: ExitStack) -> list[FileEn
     return opened
 
 
-def _inside(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
+def _inner_zip_entries(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
     """Return the files of an inner zip. One that cannot be read has none, and is named later."""
     try:
         file = stack.enter_context(entry.open())
@@ -163,8 +178,8 @@ def _inside(entry: FileEntry, stack: ExitStack) -> list[FileEntry]:
             copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             shutil.copyfileobj(file, copy)
             file = copy
-        return _in_zip(stack.enter_context(_archive(file)))
-    except _PastLimit:
+        return _zip_entries(stack.enter_context(_open_zip_stream(file)))
+    except _LimitError:
         raise
     except (InputError, PermissionError, *_ZIP_DAMAGE):
         return []
@@ -175,18 +190,23 @@ def _size_of(entries: Sequence[FileEntry]) -> int:
 
 
 def _check_growth(growth: int) -> None:
+    """Raise InputError if unpacking would add more bytes than the limit."""
     if growth > MOST_UNPACKED_BYTES:
         limit = show_count(MOST_UNPACKED_BYTES // 10**6)
-        raise _PastLimit(tr("The zip would grow by over {n} MB when unpacked.", n=limit))
+        raise _LimitError(tr("The zip would grow by over {n} MB when unpacked.", n=limit))
 
 
 def _stem(name: str) -> str:
+    """Return a file's name without its suffix, and without what Teachable Machine adds to it."""
     stem = os.path.splitext(name)[0]
     return _SAMPLES.sub("", stem) if is_zip(name) else stem
 
 
-def _in_folder(top: str) -> Iterator[FileEntry]:
-    waiting, seen, count = [top], set[str](), 0
+def _folder_entries(top: str) -> Iterator[FileEntry]:
+    """Yield the files of a folder and of all its subfolders, without litter."""
+    waiting = [top]
+    seen: set[str] = set()
+    count = 0
     while waiting:
         folder = waiting.pop()
         # A link may lead back to a folder around it.
@@ -194,34 +214,38 @@ def _in_folder(top: str) -> Iterator[FileEntry]:
             continue
         seen.add(real)
         with os.scandir(folder) as found:
-            for each in found:
-                if (count := count + 1) > _MOST_NAMES:
-                    raise _TooMany
-                if _is_litter(each.name):
+            for item in found:
+                count += 1
+                if count > _MOST_NAMES:
+                    raise _TooManyFilesError
+                if _is_litter(item.name):
                     continue
-                if each.is_dir():
-                    waiting.append(each.path)
-                elif each.is_file():
-                    yield _on_disk(each.path, PurePath(each.path).relative_to(top).parts)
+                if item.is_dir():
+                    waiting.append(item.path)
+                elif item.is_file():
+                    yield _disk_entry(item.path, PurePath(item.path).relative_to(top).parts)
 
 
-def _on_disk(path: str, parts: Sequence[str]) -> FileEntry:
-    return FileEntry(tuple(map(_text, parts)), os.path.getsize(path), partial(io.FileIO, path))
+def _disk_entry(path: str, parts: Sequence[str]) -> FileEntry:
+    return FileEntry(
+        tuple(map(_valid_text, parts)), os.path.getsize(path), partial(io.FileIO, path)
+    )
 
 
 @contextmanager
-def _zip(path: Path) -> Iterator[zipfile.ZipFile]:
+def _open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     with ExitStack() as stack:
         try:
-            archive = stack.enter_context(_archive(stack.enter_context(io.FileIO(path))))
+            archive = stack.enter_context(_open_zip_stream(stack.enter_context(io.FileIO(path))))
         except OSError as error:
             raise cannot_open(path, error) from error
         yield archive
 
 
 @contextmanager
-def _archive(raw: Any) -> Iterator[zipfile.ZipFile]:
-    with _ZipFile(raw) as file:
+def _open_zip_stream(raw: Any) -> Iterator[zipfile.ZipFile]:
+    """Open a binary file as a zip, or raise InputError if it is damaged."""
+    with _IndexLimitedFile(raw) as file:
         try:
             archive = zipfile.ZipFile(file)
         except _ZIP_DAMAGE as error:
@@ -231,16 +255,18 @@ def _archive(raw: Any) -> Iterator[zipfile.ZipFile]:
             yield archive
 
 
-def _in_zip(archive: zipfile.ZipFile) -> list[FileEntry]:
+def _zip_entries(archive: zipfile.ZipFile) -> list[FileEntry]:
+    """Return the files of a zip without litter, or raise InputError if they cannot be unpacked."""
     entries = []
     for member in archive.infolist():
-        *folders, name = _text(member_name(member)).replace("\\", "/").split("/")
+        *folders, name = _valid_text(member_name(member)).replace("\\", "/").split("/")
         parts = (*(folder for folder in folders if folder.strip(".")), name)
         if not name or any(map(_is_litter, parts)):
             continue
         # Other methods cannot be unpacked a little at a time.
         is_usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-        if member.flag_bits & 1 or not is_usual:
+        is_encrypted = member.flag_bits & 1
+        if is_encrypted or not is_usual:
             raise InputError(tr("The zip has a password or an unusual packing. Unpack it first."))
         entries.append(FileEntry(parts, member.file_size, partial(archive.open, member)))
     return entries
@@ -250,6 +276,6 @@ def _is_litter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _LITTER
 
 
-def _text(name: str) -> str:
-    """A file's name need not be valid text, and a Mac keeps accents apart from their letters."""
+def _valid_text(name: str) -> str:
+    """Return a file's name as valid text, with the accents that a Mac keeps apart joined on."""
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())

@@ -1,4 +1,4 @@
-"""Photos as rows of a table: of a new one, or of the table that a network has learned from."""
+"""Turning decoded photos into data: a new set of pictures, or rows for a trained network."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -21,25 +21,30 @@ from neurosim.language.name_order import natural_key
 TARGET = "class"
 USUAL_SIDE = 32
 # Three channels of the largest must fit in a table's columns.
-LEAST_SIDE, MOST_SIDE = 4, 56
+MOST_SIDE = 56
+LEAST_SIDE = 4
 MOST_CLASSES = 100
 
 
 class PhotoFormat(NamedTuple):
-    """How the network sees a photo. With no `in_colour`, it is grey only if all photos are."""
+    """The size and the colour in which the network sees a photo.
+
+    If `in_colour` is None, the photos are grey only if all of them are.
+    """
 
     side: int = USUAL_SIDE
     in_colour: bool | None = None
 
     @staticmethod
     def of(data: Data) -> "PhotoFormat | None":
-        """That of a table's own pictures, if photos can be given it."""
+        """Return the format of the data's pictures, or None if photos cannot be given it."""
         channels, height, width = data.maps or (0, 0, 0)
         fits = channels in (1, 3) and height == width and LEAST_SIDE <= width <= MOST_SIDE
         return PhotoFormat(width, channels == 3) if fits else None
 
 
 def checked_side(side: int) -> int:
+    """Return a picture's side as it is, or raise InputError if it is out of range."""
     if not LEAST_SIDE <= side <= MOST_SIDE:
         text = tr("A side has from {least} to {most} pixels.", least=LEAST_SIDE, most=MOST_SIDE)
         raise InputError(text)
@@ -47,33 +52,38 @@ def checked_side(side: int) -> int:
 
 
 def described(count: int, maps: Sequence[int]) -> str:
+    """Return a phrase such as "40 pictures, 32 × 32, in colour"."""
     channels, height, width = maps
     kind = tr("in colour") if channels == 3 else tr("in grey")
     return f"{trn('{n} picture', '{n} pictures', count)}, {width} × {height}, {kind}"
 
 
 def has_colour(photos: Iterable[Array]) -> bool:
+    """Say whether any pixel of these photos is not grey."""
     return any(np.ptp(photo, axis=2).max() > NOISE for photo in photos)
 
 
 def network_pixels(photo: Array, height: int, width: int, in_colour: bool) -> Array:
-    """From 0 to 255. Three channels hold light; one holds ink, as a drawing does."""
+    """Return a photo at this size, from 0 to 255.
+
+    In colour, 255 is full light. In grey it is full ink, as in a drawing, so black and white swap.
+    """
     from neurosim.data.photos.decoding import resized
 
     small = resized(photo, height, width, in_colour)
     return small if in_colour else 255 - small
 
 
-def photo_data(classes: Mapping[str, Sequence[Array]], look: PhotoFormat) -> Data:
-    """Classes with no photo are left out."""
+def photo_data(classes: Mapping[str, Sequence[Array]], photo_format: PhotoFormat) -> Data:
+    """Make data from each class's photos. Classes with no photo are left out."""
     names = [name for name, photos in classes.items() for _ in photos]
-    photos = [photo for each in classes.values() for photo in each]
+    photos = [photo for class_photos in classes.values() for photo in class_photos]
     check_count(len(photos))
     if not 2 <= len(set(names)) <= MOST_CLASSES:
         raise InputError(tr("Give pictures to between 2 and {n} classes.", n=MOST_CLASSES))
-    in_colour = has_colour(photos) if look.in_colour is None else look.in_colour
+    in_colour = has_colour(photos) if photo_format.in_colour is None else photo_format.in_colour
     pictures = np.array(
-        [network_pixels(photo, look.side, look.side, in_colour) for photo in photos]
+        [network_pixels(photo, photo_format.side, photo_format.side, in_colour) for photo in photos]
     )
     if is_blank(pictures if in_colour else pictures[..., None]):
         raise InputError(
@@ -88,7 +98,7 @@ def photo_data(classes: Mapping[str, Sequence[Array]], look: PhotoFormat) -> Dat
 
 
 def read_photos(
-    path: Path, look: PhotoFormat, progress: Progress, classes_like: str | None = None
+    path: Path, photo_format: PhotoFormat, progress: Progress, classes_like: str | None = None
 ) -> tuple[Data, list[str]]:
     """Read a folder or a zip of photos that are sorted into classes. Return the table and notes.
 
@@ -108,13 +118,14 @@ def read_photos(
     notes += sorting_notes
     if classes_like is None:
         notes += [flag_advice(other, sortings) for other in sortings if other is not sorting]
-    return photo_data(classes, look), notes
+    return photo_data(classes, photo_format), notes
 
 
 def classes_in(data: Data) -> Classes:
-    """The photos that a table was made of, as small as it keeps them."""
-    (target,), classes = map(data.columns.index, data.targets), Classes()
-    pixels = data.rows.values[:, [*map(data.columns.index, data.inputs)]]
+    """Return the photos that the data was made of, by class, as small as it keeps them."""
+    (target,) = data.places(data.targets)
+    classes: Classes = {}
+    pixels = data.rows.values[:, data.places(data.inputs)]
     pictures = pixels_to_pictures(data, np.nan_to_num(pixels).clip(0, 255).astype(np.uint8))
     for row, picture in enumerate(pictures):
         if (name := data.rows.cell(row, target)) is not None:
@@ -124,14 +135,14 @@ def classes_in(data: Data) -> Classes:
 
 
 def aspect_of(data: Data) -> float:
-    """How photos are cropped for this table."""
+    """Return the width over the height of the data's pictures, to which new photos are cropped."""
     if not data.maps:
         raise InputError(tr("This network has not learned from pictures, so it cannot read any."))
     return data.maps[2] / data.maps[1]
 
 
 def photo_cells(encoder: Encoder, photos: Sequence[Array]) -> Array:
-    """New photos, laid out as the encoder's table is."""
+    """Return new photos as rows of cells, like those of the pictures that the encoder knows."""
     data = encoder.data
     channels, height, width = data.maps or ()
     pictures = np.array(

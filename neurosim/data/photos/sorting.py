@@ -1,8 +1,9 @@
 """Which class each photo belongs to, going by its folders or by its file's name.
 
-Usually each folder is a class. But folders that hold the same subfolders are sets, whatever they
-are called, and then the subfolders are the classes. Where the paths allow more than one reading,
-all are returned, and the caller asks if more than one is plausible.
+Usually each folder is a class: cat/1.jpg, dog/1.jpg. But folders that hold the same subfolders are
+sets, whatever they are called, and then the subfolders are the classes: train/cat/1.jpg,
+test/cat/1.jpg. The files' names may also give the classes: cat1.jpg, dog1.jpg. Where the paths
+allow more than one reading, all are returned, and the caller asks if more than one is plausible.
 """
 
 import re
@@ -40,9 +41,9 @@ _SET_NAME = re.compile(
     re.IGNORECASE,
 )
 # Files' names give classes only if this share of the files has such a name.
-_MOSTLY = 0.9
+_LEAST_NAMED_SHARE = 0.9
 # A training set is usually at least so many times larger than a test set. Classes seldom are.
-_UNEVEN = 2
+_UNEVEN_RATIO = 2
 
 
 class Sorting(NamedTuple):
@@ -57,16 +58,18 @@ class Sorting(NamedTuple):
 
     @property
     def names(self) -> list[str]:
+        """The names of the classes, in their natural order."""
         return sorted({name for name in self.classes if name}, key=natural_key)
 
 
 def sortings_of(photos: Sequence[Parts]) -> list[Sorting]:
     """Return each way of sorting these photos. If there is any, at least one is plausible."""
     paths = [(*parts[:-1], *parts[-1].rsplit(_TEACHABLE_MARK, 1)) for parts in photos]
-    depth, folders = _wrappers(paths), _folders(paths)
+    depth = _wrapper_depth(paths)
+    folders = _group_by_folder(paths)
     if len(folders) < 2:
-        return [_by_file_name(paths, True)] if _mostly_named(paths) else []
-    sortings = [Sorting(_by_folder(paths, depth, folders), True)]
+        return [_by_file_name(paths, is_plausible=True)] if _mostly_named(paths) else []
+    sortings = [Sorting(_by_folder(paths, depth, folders), is_plausible=True)]
     while sets := _sets_among(folders):
         subfolders = _merged(sets.values())
         # With a third level, nothing says whether it is the first or the last that only groups.
@@ -77,18 +80,19 @@ def sortings_of(photos: Sequence[Parts]) -> list[Sorting]:
             "The classes are the subfolders of {folders}. The pictures are split into sets afresh.",
             folders=few([name for name in sortings[-1].names if _folded(name) in sets]),
         )
-        depth, folders = depth + 1, subfolders
-        sortings.append(Sorting(_by_folder(paths, depth, folders), True, note))
+        depth += 1
+        folders = subfolders
+        sortings.append(Sorting(_by_folder(paths, depth, folders), is_plausible=True, note=note))
     if _share_file_names(folders):
-        sortings.append(_by_file_name(paths, _are_uneven(folders.values())))
+        sortings.append(_by_file_name(paths, is_plausible=_are_uneven(folders.values())))
     plausible = [sorting for sorting in sortings if sorting.is_plausible]
     if len(plausible) > 1 or not all(map(_SET_NAME.fullmatch, plausible[0].names)):
         return sortings
     # Whatever their shape suggests, "train" and "test" are hardly the classes.
     if len(sortings) > 1:
-        return [each._replace(is_plausible=not each.is_plausible) for each in sortings]
-    subfolders = _merged(map(_folders, folders.values()))
-    inner = Sorting(_by_folder(paths, depth + 1, subfolders), True)
+        return [sorting._replace(is_plausible=not sorting.is_plausible) for sorting in sortings]
+    subfolders = _merged(map(_group_by_folder, folders.values()))
+    inner = Sorting(_by_folder(paths, depth + 1, subfolders), is_plausible=True)
     return [*sortings, inner] if len(subfolders) > 1 else sortings
 
 
@@ -102,15 +106,21 @@ def chosen_sorting(sortings: Sequence[Sorting], classes_like: str | None) -> Sor
         cause = tr("The pictures can be sorted into classes in more than one way.")
     else:
         offered = [*sortings]
-        found = [each for each in sortings if _folded(classes_like) in map(_folded, each.names)]
+        found = [
+            candidate
+            for candidate in sortings
+            if _folded(classes_like) in map(_folded, candidate.names)
+        ]
         cause = tr("“{name}” does not pick out one way of sorting the pictures.", name=classes_like)
     if len(found) != 1:
-        raise InputError("\n".join([cause, *(flag_advice(each, sortings) for each in offered)]))
+        raise InputError(
+            "\n".join([cause, *(flag_advice(candidate, sortings) for candidate in offered)])
+        )
     return found[0]
 
 
 def flag_advice(sorting: Sorting, sortings: Sequence[Sorting]) -> str:
-    """Say which flag chooses this sorting, by a class that none of the others has."""
+    """Return a sentence on the flag that picks this sorting, by a class that the others lack."""
     taken = {_folded(name) for other in sortings if other is not sorting for name in other.names}
     example = min(sorting.names, key=lambda name: _folded(name) in taken)
     return tr(
@@ -131,10 +141,11 @@ def shared_folder(photos: Sequence[Parts]) -> str:
 
 
 def _folded(name: str) -> str:
+    """Return a name in lower case and with single spaces, as names are compared."""
     return " ".join(name.split()).casefold()
 
 
-def _wrappers(paths: Sequence[Parts]) -> int:
+def _wrapper_depth(paths: Sequence[Parts]) -> int:
     """Count the folders around these photos that have no other folder beside them."""
     depth = 0
     while len({_folded(parts[depth]) for parts in paths if len(parts) > depth + 1}) == 1:
@@ -142,9 +153,10 @@ def _wrappers(paths: Sequence[Parts]) -> int:
     return depth
 
 
-def _folders(paths: Sequence[Parts]) -> Folders:
+def _group_by_folder(paths: Sequence[Parts]) -> Folders:
     """Group the paths by the first level at which there are several folders."""
-    depth, folders = _wrappers(paths), Folders()
+    depth = _wrapper_depth(paths)
+    folders: Folders = {}
     for parts in paths:
         if len(parts) > depth + 1 and (name := _folded(parts[depth])):
             folders.setdefault(name, []).append(parts[depth + 1 :])
@@ -152,6 +164,7 @@ def _folders(paths: Sequence[Parts]) -> Folders:
 
 
 def _merged(sets: Iterable[Folders]) -> Folders:
+    """Join the folders of several sets, so that those with the same name become one."""
     merged = Folders()
     for subfolders in sets:
         for name, paths in subfolders.items():
@@ -163,7 +176,7 @@ def _sets_among(folders: Folders) -> dict[str, Folders]:
     """Return the folders that may be sets, each with its subfolders."""
     divided = {}
     for name, paths in folders.items():
-        subfolders = _folders(paths)
+        subfolders = _group_by_folder(paths)
         if len(subfolders) >= 2 and sum(map(len, subfolders.values())) > len(paths) / 2:
             divided[name] = subfolders
     counts = Counter(name for subfolders in divided.values() for name in subfolders)
@@ -190,8 +203,9 @@ def _are_surely_sets(sets: dict[str, Folders], folders: Folders) -> bool:
 
 
 def _are_uneven(folders: Iterable[list[Parts]]) -> bool:
+    """Say whether these folders differ in size as much as a training set and a test set do."""
     sizes = [len(paths) for paths in folders]
-    return max(sizes) >= _UNEVEN * min(sizes)
+    return max(sizes) >= _UNEVEN_RATIO * min(sizes)
 
 
 def _by_folder(paths: Sequence[Parts], depth: int, names: Collection[str]) -> list[str | None]:
@@ -221,13 +235,15 @@ def _classes_in_names(paths: Sequence[Parts]) -> list[str | None]:
 
 
 def _name_in(stem: str, pattern: re.Pattern[str]) -> str | None:
+    """Return what a pattern leaves of a file's name, unless a camera or a browser gave it."""
     found = pattern.fullmatch(stem)
     return found[1] if found and not _AUTOMATIC_NAME.search(found[1]) else None
 
 
 def _mostly_named(paths: Sequence[Parts]) -> bool:
+    """Say whether nearly all of these files have a class in their names."""
     named = len(paths) - _classes_in_names(paths).count(None)
-    return named > 0 and named >= _MOSTLY * len(paths)
+    return named > 0 and named >= _LEAST_NAMED_SHARE * len(paths)
 
 
 def _share_file_names(folders: Folders) -> bool:
@@ -235,8 +251,8 @@ def _share_file_names(folders: Folders) -> bool:
     largest = max(folders.values(), key=len)
     if not _mostly_named(largest):
         return False
-    every = [parts for paths in folders.values() for parts in paths]
-    classes = set(_classes_in_names(every)) - {None}
+    all_paths = [parts for paths in folders.values() for parts in paths]
+    classes = set(_classes_in_names(all_paths)) - {None}
     return 2 <= len(classes) <= len(set(_classes_in_names(largest)) - {None})
 
 

@@ -6,6 +6,8 @@ and shift would explain it best. Brightness and contrast are left out of every c
 
 Pictures have the shape (count, height, width). A framing has the shape (count, 4), and holds the
 stretch and the shift downwards, then the stretch and the shift across. Shifts are shares of a side.
+Pictures are compared by their "samples": a small square grid of local means of their pixels.
+`likeness` uses all this to find the versions of one photo.
 """
 
 from itertools import product
@@ -34,7 +36,7 @@ _DAMPING = 0.7
 _BLUR = 0.6
 # Slopes well below this share of a picture's contrast count for little, as they may be noise.
 _FAINT_SLOPE = 0.05
-# Of 255: a slope below this is flat.
+# A slope below this, with pixels from 0 to 255, counts as flat.
 _FLAT = 0.3
 
 
@@ -75,7 +77,7 @@ def aligned(fixed: Array, pictures: Array, framing: Array, steps: int) -> tuple[
     """
     count, side, _ = fixed.shape
     fixed = standardised(fixed)
-    solver = _solver(fixed)
+    solver = _least_squares_solver(fixed)
     difference = fixed - standardised(middles(pictures, side, framing))
     for _ in range(steps):
         correction = (solver @ difference.reshape(count, side * side, 1))[..., 0]
@@ -90,7 +92,8 @@ def detail_difference(ones: Array, others: Array) -> Array:
     A faint slope counts nearly as much as a strong one. So two shirts with the same outline still
     differ, by their folds and by the floor that they lie on.
     """
-    one, other = _directions(ones), _directions(others)
+    one = _directions(ones)
+    other = _directions(others)
     difference = ((one - other) ** 2).sum(axis=(0, 2, 3))
     size = (one**2 + other**2).sum(axis=(0, 2, 3)) / 2
     return np.asarray(np.sqrt(difference / (size + 1e-6)))
@@ -101,14 +104,14 @@ def detailed_share(samples: Array) -> Array:
     return np.asarray((np.hypot(*_slopes(samples)) > _FLAT).mean(axis=(1, 2)))
 
 
-def _places(side: int) -> Array:
+def _sample_positions(side: int) -> Array:
     """Return where the samples lie along a side, which runs from −0.5 to 0.5."""
     return ((np.arange(side, dtype=np.float32) + 0.5) / side - 0.5) * _MIDDLE
 
 
 def _weights(stretch: Array, shift: Array, side: int, pixels: int) -> Array:
     """Return each sample's weights for the pixels along one axis: (count, side, pixels)."""
-    centres = (_places(side) * stretch[:, None] + shift[:, None] + 0.5) * pixels - 0.5
+    centres = (_sample_positions(side) * stretch[:, None] + shift[:, None] + 0.5) * pixels - 0.5
     width = _BLUR * max(_MIDDLE * pixels / side, 1) * stretch[:, None, None]
     distances = (np.arange(pixels, dtype=np.float32) - centres[..., None]) / width
     # Weights that are all but 0 would slow the processor down.
@@ -116,11 +119,11 @@ def _weights(stretch: Array, shift: Array, side: int, pixels: int) -> Array:
     return np.asarray(weights / (weights @ np.ones((pixels, 1), np.float32)))
 
 
-def _solver(fixed: Array) -> Array:
+def _least_squares_solver(fixed: Array) -> Array:
     """Return the matrices that turn a difference into a change of framing, by least squares."""
     count, side, _ = fixed.shape
     down, across = np.gradient(fixed, _MIDDLE / side, axis=(1, 2))
-    places = _places(side)
+    places = _sample_positions(side)
     # How each sample changes with each of the four numbers of a framing.
     effects = np.stack([down * places[:, None], down, across * places, across], axis=1)
     effects = effects.reshape(count, 4, side * side)
@@ -134,11 +137,13 @@ def _solver(fixed: Array) -> Array:
 
 
 def _slopes(samples: Array) -> Array:
+    """Return the differences of neighbours, down and across: (2, count, side − 1, side − 1)."""
     corner = samples[:, 1:, 1:]
     return np.stack([corner - samples[:, :-1, 1:], corner - samples[:, 1:, :-1]])
 
 
 def _directions(samples: Array) -> Array:
+    """Return the slopes scaled to a length of nearly 1, except for the faint ones."""
     slopes = _slopes(samples)
     faint = _FAINT_SLOPE * samples.std(axis=(1, 2), keepdims=True) + _FLAT
     return np.asarray(slopes / (np.hypot(*slopes) + faint))

@@ -36,7 +36,7 @@ class PictureData(Data, frozen=True):
     def of(table: Data, image: tuple[int, ...]) -> "PictureData":
         """Return a table with its inputs taken as pixels, or raise BadKey if they do not fit."""
         if not fits_image(table, image):
-            raise BadKey("data.image", _one_column_a_pixel())
+            raise BadKey("data.image", _pixel_columns_message())
         inputs = set(table.inputs)
         labels = [place for place, name in enumerate(table.columns) if name not in inputs]
         maps = image if len(image) == 3 else (1, *image)
@@ -64,7 +64,7 @@ class PictureData(Data, frozen=True):
         super().check()
         has_label_as_input = not set(self.pictures.label_names).isdisjoint(self.inputs)
         if has_label_as_input or not fits_image(self, self.image):
-            raise BadKey("data.image", _one_column_a_pixel())
+            raise BadKey("data.image", _pixel_columns_message())
 
     def has_target(self) -> Array:
         return super().has_target() if self.autoencode else self._labels().has_target()
@@ -100,7 +100,7 @@ class PictureData(Data, frozen=True):
         return ()
 
     def check_columns_may_change(self) -> None:
-        raise InputError(_one_column_a_pixel())
+        raise InputError(_pixel_columns_message())
 
     def _labels(self) -> TableData:
         """Return the labels alone as a table, which is all that a split needs."""
@@ -151,6 +151,7 @@ def labelled_pictures(
         image=pixels.shape[1:] if in_colour else pixels.shape[2:],
         targets=(target,),
         scale=True,
+        # With fewer than eight pictures a class, none can be spared for validation.
         split=(75, 25, 0) if len(names) >= 8 * len(classes) else (100, 0, 0),
     )
 
@@ -161,5 +162,6 @@ def symbol_data(pictures: Sequence[Array], names: Sequence[str], target: str) ->
     return replace(data, augmentation=Augmentation(shift=1.5, rotate=15))
 
 
-def _one_column_a_pixel() -> str:
+def _pixel_columns_message() -> str:
+    """Return the message for columns that do not match the picture's shape."""
     return tr("A picture needs one input column for each pixel.")

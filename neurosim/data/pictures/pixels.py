@@ -1,4 +1,8 @@
-"""The pixels of a set of pictures, and the table as which they are shown and saved."""
+"""`PictureSet`, which holds pictures as one array of pixels, beside their labels.
+
+The rest of the program also sees pictures as a table with a column for each pixel, and saves them
+so. That table is made only when it is asked for.
+"""
 
 import math
 from functools import cached_property
@@ -55,6 +59,7 @@ class PictureSet:
         is_usual = columns == _pixel_names(maps) + names
         layout = None if is_usual else TableLayout(columns, tuple(label_places))
         pictures = PictureSet(pixels.reshape(len(rows), *maps), names, labels, layout)
+        # The table exists already, so it fills the two cached properties.
         pictures.columns = columns
         pictures.rows = rows
         return pictures
@@ -98,6 +103,7 @@ class PictureSet:
 
 
 def _pixel_names(maps: tuple[int, ...]) -> tuple[str, ...]:
+    """Return the usual names of the pixels: pixel0, pixel1, … or red0, …, green0, …, blue0, …."""
     channels, height, width = maps
     if channels != 3:
         return tuple(f"pixel{number}" for number in range(channels * height * width))

@@ -1,4 +1,8 @@
-"""Counts of words, held as the words that occur: memory follows those, and not the vocabulary."""
+"""Sparse storage for counts of words, which are nearly all 0.
+
+A full array would have a column for each word of the vocabulary. Here only the words that occur are
+kept, and a batch's rows are written out in full when training asks for them.
+"""
 
 from array import array
 from collections.abc import Sequence
@@ -23,10 +27,12 @@ class WordCounts(NamedTuple):
 
     def add_to(self, out: Array, rows: Array) -> None:
         """Add these rows' counts to `out`, which has the shape (rows, vocabulary)."""
-        firsts, sizes = self.starts[rows], self.starts[rows + 1] - self.starts[rows]
-        owners = np.repeat(np.arange(len(rows)), sizes)
-        places = np.arange(len(owners)) + np.repeat(firsts - sizes.cumsum() + sizes, sizes)
-        np.add.at(out, (owners, self.words[places]), 1)
+        firsts = self.starts[rows]
+        sizes = self.starts[rows + 1] - firsts
+        # For each word of these rows: its row of `out`, and its index in `self.words`.
+        out_rows = np.repeat(np.arange(len(rows)), sizes)
+        indices = np.arange(len(out_rows)) + np.repeat(firsts - sizes.cumsum() + sizes, sizes)
+        np.add.at(out, (out_rows, self.words[indices]), 1)
 
 
 class SparseInputs:
@@ -36,24 +42,34 @@ class SparseInputs:
     """
 
     def __init__(self, plain: Array, counts: WordCounts, width: int, rows: Array) -> None:
-        self._plain, self._counts, self._rows = plain, counts, rows
-        self.shape, self.dtype = (len(rows), width), plain.dtype
+        # The inputs that are not counts of words, for all the examples.
+        self._plain = plain
+        self._counts = counts
+        # Which of those examples this array has.
+        self._rows = rows
+        self.shape = (len(rows), width)
+        self.dtype = plain.dtype
         self.nbytes = plain.nbytes + counts.words.nbytes
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, index: Any) -> Any:
-        first, *rest = index if isinstance(index, tuple) else (index,)
-        rows = self._rows[first]
+        row_index, *column_index = index if isinstance(index, tuple) else (index,)
+        rows = self._rows[row_index]
         if np.ndim(rows) == 0:
-            return self._dense(rows[None])[0, *rest]
-        if isinstance(first, slice) and not rest and len(rows) * self.shape[1] > _MOST_DENSE_CELLS:
+            return self._dense(rows[None])[0, *column_index]
+        if (
+            isinstance(row_index, slice)
+            and not column_index
+            and len(rows) * self.shape[1] > _MOST_DENSE_CELLS
+        ):
             return SparseInputs(self._plain, self._counts, self.shape[1], rows)
-        if not rest:
+        if not column_index:
             return self._dense(rows)
+        # Only some columns are wanted, so the rows are written out a part at a time.
         parts = np.array_split(rows, len(rows) * self.shape[1] // _MOST_DENSE_CELLS + 1)
-        return np.concatenate([self._dense(part)[:, *rest].copy() for part in parts])
+        return np.concatenate([self._dense(part)[:, *column_index].copy() for part in parts])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return self._dense(self._rows).astype(dtype or self.dtype, copy=False)
@@ -65,10 +81,11 @@ class SparseInputs:
     def _dense(self, rows: Array, out: Array | None = None) -> Array:
         """Return these rows as a true array, written into `out` if that is given."""
         out = np.empty((len(rows), self.shape[1]), self.dtype) if out is None else out
-        first = self._plain.shape[1]
+        first_word = self._plain.shape[1]
         out.fill(0)
-        out[:, :first], out[:, -1] = self._plain[rows], 1
-        self._counts.add_to(out[:, first:], rows)
+        out[:, :first_word] = self._plain[rows]
+        out[:, -1] = 1
+        self._counts.add_to(out[:, first_word:], rows)
         return out
 
 

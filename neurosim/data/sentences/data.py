@@ -22,7 +22,8 @@ from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr
 
 # Two people may both write "very good", so shorter sentences are not copies by themselves.
-_FEWEST_TELLING_WORDS = 3
+_FEWEST_WORDS_OF_COPY = 3
+# Unless the user asks for more, at most so many words of a sentence are read one by one.
 _MOST_USUAL_POSITIONS = 64
 
 
@@ -61,14 +62,14 @@ class SentenceData(ColumnData, frozen=True):
         same_others = (
             first_with_same_cells(values, others).tolist() if others else [0] * len(values)
         )
-        firsts: dict[tuple[str, int], int] = {}
-        found = []
+        first_rows: dict[tuple[str, int], int] = {}
+        originals = []
         for row, sentences in enumerate(sentences_of(self, values)):
             words = sorted(splitter.terms(sentences)[: self.sequence])
             # With so few words, the other inputs must agree too.
-            rest = same_others[row] if len(words) < _FEWEST_TELLING_WORDS else -1
-            found.append(firsts.setdefault((" ".join(words), rest), row))
-        return np.array(found)
+            other_inputs = same_others[row] if len(words) < _FEWEST_WORDS_OF_COPY else -1
+            originals.append(first_rows.setdefault((" ".join(words), other_inputs), row))
+        return np.array(originals)
 
     def fit_encoder(self, rows: Array) -> Encoder:
         if self.sequence:
@@ -103,4 +104,5 @@ class SentenceData(ColumnData, frozen=True):
 
 
 def only_words_message() -> str:
+    """Return the message for a sequence of words that has other inputs too."""
     return tr("A network that reads word by word takes no other input. Ignore the other columns.")

@@ -82,6 +82,7 @@ def sentences_of(data: NamedColumns, cells: Array, words: Words = ()) -> list[li
 
 
 def left_out_words(wording: Wording) -> set[str]:
+    """Return the words that the user has chosen to ignore, spelled as sentences' words are."""
     return {word for text in wording.left_out for word in words_of(text)}
 
 
@@ -92,15 +93,16 @@ def _fit_vocabulary(
     left_out = left_out_words(wording)
     has_pairs = wording.pairs and not is_sequence
     splitter = Vocabulary((), left_out, has_pairs)
-    found: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for sentences in sentences_of(data, data.rows.values[rows]):
-        found.update(splitter.terms(sentences))
+        counts.update(splitter.terms(sentences))
     # A pair that was met once says nothing new. In a sequence, words that were met once teach
     # the network what to do with one that it has never met.
     is_large = len(rows) > 100
-    words = [
-        word
-        for word, count in found.most_common(wording.size)
-        if count > 1 or not (is_large and (is_sequence or " " in word))
-    ]
+    words = []
+    for word, count in counts.most_common(wording.size):
+        is_pair = " " in word
+        is_dropped = count == 1 and is_large and (is_sequence or is_pair)
+        if not is_dropped:
+            words.append(word)
     return Vocabulary([UNKNOWN, *words] if is_sequence else words, left_out, has_pairs)

@@ -1,4 +1,9 @@
-"""A series: a table whose columns are dates, values, and the values before each."""
+"""A series, held as a table in which each value stands beside the values before it.
+
+Looking back over two values, the columns are: date, value, value (t−2), value (t−1). The value is
+the target, and the earlier ones are the inputs. In a relative series the inputs are measured from
+the latest of them, and two columns follow: that latest value, and the change, which is the target.
+"""
 
 from typing import ClassVar, Self
 
@@ -17,7 +22,8 @@ from neurosim.engine.settings import Record
 from neurosim.language import InputError, show_count, tr
 
 # The first two columns. All the others follow from them.
-DATE, VALUE = 0, 1
+DATE = 0
+VALUE = 1
 SPLIT = (70, 15, 15)
 # There must be so many values to predict, besides those that only start the series off.
 _LEAST_PREDICTED = 4
@@ -47,6 +53,7 @@ class SeriesData(ColumnData, frozen=True):
 
     @property
     def windows(self) -> Windows:
+        """The object that cuts the values into windows of earlier ones, and forecasts."""
         return Windows(self.series.past, self.series.relative)
 
     def times(self) -> Array:
@@ -68,15 +75,18 @@ class SeriesData(ColumnData, frozen=True):
 
     def restored(self, cells: Array, targets: Array) -> Array:
         """Turn the targets of these rows, or predictions of them, into the series' own values."""
+        # In a relative series, the last column but one holds the latest value.
         return targets + cells[:, -2] if self.series.relative else targets
 
     def with_past(self, past: int, relative: bool) -> Self:
         """Return the series with its columns made anew, for looking back over `past` values."""
         self._check_past(past)
-        date, name = self.columns[DATE], self.columns[VALUE]
+        date = self.columns[DATE]
+        name = self.columns[VALUE]
         earlier = [f"{name} (t−{back})" for back in range(past, 0, -1)]
         if relative:
-            latest, target = earlier[-1], f"Δ {name}"
+            latest = earlier[-1]
+            target = f"Δ {name}"
             columns = (date, name, *(f"Δ {column}" for column in earlier), latest, target)
             ignored: tuple[str, ...] = (date, name, latest)
         else:
@@ -98,7 +108,8 @@ class SeriesData(ColumnData, frozen=True):
 
     def check(self) -> None:
         super().check()
-        past, relative = self.series.past, self.series.relative
+        past = self.series.past
+        relative = self.series.relative
         if (
             self.inputs != self.columns[2 : 2 + past]
             or self.targets != (self.columns[-1 if relative else VALUE],)
@@ -107,8 +118,8 @@ class SeriesData(ColumnData, frozen=True):
             or self.features
         ):
             raise other_inputs_error()
-        if not self._has_sound_dates():
-            raise BadKey("data.rows", _dates_out_of_order())
+        if not self._has_valid_dates():
+            raise BadKey("data.rows", _date_order_message())
         if self.sequence:
             check_positions(self, self.sequence)
 
@@ -146,7 +157,7 @@ class SeriesData(ColumnData, frozen=True):
                 tr("This column follows from “{name}”: edit that.", name=self.columns[VALUE])
             )
         if not (np.diff(rows.values[:, DATE]) > 0).all():
-            raise InputError(_dates_out_of_order())
+            raise InputError(_date_order_message())
         return replace(self, rows=rows).with_past(self.series.past, self.series.relative)
 
     def check_columns_may_change(self) -> None:
@@ -163,11 +174,15 @@ class SeriesData(ColumnData, frozen=True):
         return replace(self, sequence=None)
 
     def _check_past(self, past: int) -> None:
+        """Raise InputError if the series is too short or too large to look back so far."""
         values = self.rows.values[:, VALUE]
         count = int((~np.isnan(values)).sum())
-        learned = round(count * self.split[0] / 100)
+        training_count = round(count * self.split[0] / 100)
         most = min(
-            count - _LEAST_PREDICTED, learned - 2, MOST_POSITIONS, MOST_CELLS // len(values) - 3
+            count - _LEAST_PREDICTED,
+            training_count - 2,
+            MOST_POSITIONS,
+            MOST_CELLS // len(values) - 3,
         )
         if most < 1:
             raise InputError(tr("A series needs at least {n} values.", n=_LEAST_PREDICTED + 1))
@@ -175,7 +190,8 @@ class SeriesData(ColumnData, frozen=True):
             text = tr("This series can look back over 1 to {n} values.", n=show_count(most))
             raise InputError(text)
 
-    def _has_sound_dates(self) -> bool:
+    def _has_valid_dates(self) -> bool:
+        """Return whether every date can be read, and is later than the one before."""
         cells = self.rows.values[:, DATE]
         try:
             return bool((abs(cells) < 1e12).all() and (np.diff(self.times()) > 0).all())
@@ -191,25 +207,29 @@ class _SeriesEncoder(Encoder):
 
 
 class _SeriesSequenceEncoder(_SeriesEncoder, SequenceEncoder):
-    """The same, for a network that reads the earlier values one by one."""
+    """An encoder with one scale, for a network that reads the earlier values one by one."""
 
 
 def series_of(names: tuple[str, str], rows: Rows, past: int | None = None) -> SeriesData:
-    """Make a series from a column of dates, in order, and a column of values."""
+    """Make a series from a column of dates, in order, and a column of values.
+
+    It looks back over `past` values, or as many as suit its pace. It is relative if it has a trend.
+    """
     bare = SeriesData(names, rows, Series(past=1), targets=names[1:], scale=True, split=SPLIT)
     values = rows.values[:, VALUE]
     # Nothing may be chosen from the values that are held out.
     known = values[~np.isnan(values)]
     early = known[: round(len(known) * SPLIT[0] / 100)]
     past = past or usual_past(bare.times(), bare.is_dated)
-    return bare.with_past(past, relative=_wanders(early))
+    return bare.with_past(past, relative=_has_trend(early))
 
 
 def other_inputs_error() -> BadKey:
+    """Return the error for a series whose columns are not those that it works out itself."""
     return BadKey("data.series", tr("A series' inputs are its earlier values, and nothing else."))
 
 
-def _dates_out_of_order() -> str:
+def _date_order_message() -> str:
     return tr("Each row of a series needs a later date than the row before.")
 
 
@@ -222,12 +242,13 @@ def _cells(dates: Array, values: Array, windows: Windows) -> Array:
     if not windows.relative:
         return np.column_stack([dates, values, before])
     latest = windows.origins(before)
-    inputs, changes = windows.measured(before, latest[:, None]), windows.measured(values, latest)
+    inputs = windows.measured(before, latest[:, None])
+    changes = windows.measured(values, latest)
     return np.column_stack([dates, values, inputs, latest, changes])
 
 
 def usual_past(times: Array, is_dated: bool) -> int:
-    """Look back far enough to see a day of hours, two weeks of days or a year of months."""
+    """Return how many values to look back over: a day of hours, 14 days or a year of months."""
     days = np.median(np.diff(times)) / DAY if is_dated and len(times) > 1 else 365
     if days < 0.5:
         past = 24
@@ -240,9 +261,10 @@ def usual_past(times: Array, is_dated: bool) -> int:
     return max(min(past, len(times) // 4), 1)
 
 
-def _wanders(values: Array) -> bool:
+def _has_trend(values: Array) -> bool:
     """Return whether a series has no level that it comes back to, and may reach new values."""
     if len(values) < 4 or not values[1:].std() or not values[:-1].std():
         return False
-    follows = np.corrcoef(values[1:], values[:-1])[0, 1]
-    return bool(follows > 0.9 or abs(np.corrcoef(values, np.arange(len(values)))[0, 1]) > 0.5)
+    correlation_with_previous = np.corrcoef(values[1:], values[:-1])[0, 1]
+    correlation_with_time = np.corrcoef(values, np.arange(len(values)))[0, 1]
+    return bool(correlation_with_previous > 0.9 or abs(correlation_with_time) > 0.5)

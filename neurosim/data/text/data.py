@@ -1,4 +1,9 @@
-"""A plain text as examples: each row is a run of tokens, and its targets are the tokens one on."""
+"""A plain text as examples, in which the target at each position is the next token.
+
+With four positions, "hello" gives the inputs h e l l and the targets e l l o. A running text, such
+as a book, is cut into rows that may overlap. In a list, such as one of names, each line is an item
+that starts a new row.
+"""
 
 import math
 import re
@@ -28,7 +33,9 @@ from neurosim.language import InputError, show_count, tr
 
 # "War and Peace" has 3.2 million.
 MOST_LETTERS = 6_000_000
-LEAST_TOKENS, LEAST_ITEMS = 100, 10
+# The least that a running text must have, and the least that a list must.
+LEAST_TOKENS = 100
+LEAST_ITEMS = 10
 SPLIT = (90, 10, 0)
 # The tokens that a book's row has.
 _USUAL_LENGTH = {"letters": 32, "words": 16}
@@ -44,7 +51,7 @@ class PlainText(Record, frozen=True):
     body: Rows
     by: TokenUnit = "letters"
     is_list: bool = False
-    # Each line is a question, this token and an answer. Only the answer is scored.
+    # If it is not empty, each line is a question, this token and an answer. Only that is scored.
     asks: str = ""
     # So many tokens at the end of a row are also the start of the next.
     overlap: Annotated[int, Meta(ge=0, le=MOST_POSITIONS)] = 0
@@ -70,10 +77,12 @@ class TextData(ColumnData, frozen=True):
         return max(self.sequence - self.text.overlap, 1)
 
     def token_numbers(self, rows: Array | None = None) -> Array:
-        """Return the tokens of these rows, which follow each other, or of all. None is repeated."""
+        """Return the text of these consecutive rows, or of all, as tokens' indices, without
+        overlaps.
+        """
         cells = self.rows.values[slice(None) if rows is None else rows, : self.sequence]
-        every = np.append(cells[:, : self.hop], cells[-1:, self.hop :])
-        return np.asarray(every[~np.isnan(every)].astype(int))
+        numbers = np.append(cells[:, : self.hop], cells[-1:, self.hop :])
+        return np.asarray(numbers[~np.isnan(numbers)].astype(int))
 
     def described(self) -> str:
         """Return a sentence or two that tell the user the text's size and what is held out."""
@@ -95,6 +104,7 @@ class TextData(ColumnData, frozen=True):
         text = replace(self.text, **changes)
         body = re.sub(r"\n+", "\n", self.body) + NEW_LINE if text.is_list else self.body
         tokens, numbers = number_tokens(cut_into_tokens(NEW_LINE + body, text.by))
+        # Where the items begin and end. A running text is a single item.
         ends = np.flatnonzero(numbers == 0) if text.is_list else np.array([0, len(numbers) - 1])
         _check_long_enough(text, numbers, ends)
         length = length or _usual_length(text, np.diff(ends))
@@ -103,7 +113,8 @@ class TextData(ColumnData, frozen=True):
         if text.is_list or 20 * length > len(numbers):
             overlap = 0
         else:
-            overlap = max(length - max(len(numbers) // _LEAST_ROWS, 1), 0)
+            hop = max(len(numbers) // _LEAST_ROWS, 1)
+            overlap = max(length - hop, 0)
         inputs, targets = _cut_rows(numbers, ends, length, overlap)
         if text.asks in tokens:
             is_answer = np.logical_or.accumulate(inputs == tokens.index(text.asks), axis=1)
@@ -204,11 +215,13 @@ def from_text(
 
 
 def too_long() -> InputError:
+    """Return the error for a text that has more than MOST_LETTERS characters."""
     limit = show_count(MOST_LETTERS)
     return InputError(tr("The text is too long: the limit is {n} characters.", n=limit))
 
 
 def incomplete_text_error() -> BadKey:
+    """Return the error for a file whose text lacks its tokens or is not one cell."""
     return BadKey("data.text", tr("It needs “tokens”, and the text as one cell."))
 
 
@@ -231,7 +244,9 @@ def _usual_length(text: PlainText, sizes: Array) -> int:
     if not text.is_list:
         return max(min(_USUAL_LENGTH[text.by], int(sizes[0]) // 20), 4)
     # The few longest items go on in another row, rather than pad all the others.
-    return min(int(np.quantile(sizes, 1 if text.asks else 0.9, method="higher")), 32)
+    # A question and its answer must share a row.
+    share_that_fits = 1 if text.asks else 0.9
+    return min(int(np.quantile(sizes, share_that_fits, method="higher")), 32)
 
 
 def _cut_rows(numbers: Array, ends: Array, length: int, overlap: int) -> tuple[Array, Array]:
@@ -242,8 +257,9 @@ def _cut_rows(numbers: Array, ends: Array, length: int, overlap: int) -> tuple[A
     hop = length - overlap
     # The rows that each item takes, rounded up.
     counts = -((overlap - np.diff(ends)) // hop)
-    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    places = (np.repeat(ends[:-1], counts) + within * hop)[:, None] + np.arange(length)
+    row_in_item = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    row_starts = np.repeat(ends[:-1], counts) + row_in_item * hop
+    places = row_starts[:, None] + np.arange(length)
     is_padding = places >= np.repeat(ends[1:], counts)[:, None]
     inputs = numbers.take(places, mode="clip")
     targets = numbers[1:].take(places, mode="clip")

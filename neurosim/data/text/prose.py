@@ -9,6 +9,7 @@ from neurosim.language import tr
 
 _BOOK_START = re.compile(r"(?im)^\W*start of (the|this) project gutenberg.*$")
 _BOOK_END = re.compile(r"(?im)^\W*end of (the |this )?project gutenberg")
+# The line that says when a subtitle is shown, and the markup within a subtitle.
 _TIMING = re.compile(r"(?m)^(\d+:)?\d\d:\d\d[.,]\d{3} *--> .*$")
 _TAG = re.compile(r"</?[A-Za-z0-9][^<>\n]{0,80}>|\{\\[^{}\n]{0,80}\}")
 
@@ -40,25 +41,29 @@ def seems_prose(text: str) -> bool:
         return True
     lines = [line.strip() for line in start.splitlines() if line.strip()][:300]
     parts = " ".join(lines).split()
-    if 4 * sum(bool(re.search(r"\d", part)) for part in parts) >= len(parts):
+    with_digits = sum(bool(re.search(r"\d", part)) for part in parts)
+    if 4 * with_digits >= len(parts):
         return False
+    # These begin files of data, such as ARFF, XML and JSON.
     if lines[0].startswith(("@", "%", "<", "{", "[")):
         return False
-    return not any(_has_columns(lines, mark) for mark in "\t;,| ")
+    return not any(_has_columns(lines, separator) for separator in "\t;,| ")
 
 
 def _is_subtitles(text: str) -> bool:
     return len(_TIMING.findall(text[:5000])) > 1
 
 
-def _has_columns(lines: list[str], mark: str) -> bool:
-    """Say whether this mark cuts the lines into a table. A comma in each verse does not."""
-    rows = [next(csv.reader([line[:10_000].replace("\0", "")], delimiter=mark)) for line in lines]
+def _has_columns(lines: list[str], separator: str) -> bool:
+    """Say whether this separator cuts the lines into a table. A comma in each verse does not."""
+    rows = [
+        next(csv.reader([line[:10_000].replace("\0", "")], delimiter=separator)) for line in lines
+    ]
     ((width, times),) = Counter(map(len, rows)).most_common(1)
-    if width < (3 if mark == " " else 2) or times <= max(0.8 * len(lines), 1):
+    if width < (3 if separator == " " else 2) or times <= max(0.8 * len(lines), 1):
         return False
-    if mark == " ":
+    if separator == " ":
         punctuated = sum(bool(re.search(r"[^\W\d][,.;:!?]( |$)", line)) for line in lines)
         return 2 * punctuated < len(lines)
     columns = zip(*(row for row in rows if len(row) == width), strict=True)
-    return mark in "\t|" or any(mean_words(cells) < 2.5 for cells in columns)
+    return separator in "\t|" or any(mean_words(cells) < 2.5 for cells in columns)

@@ -12,12 +12,14 @@ from neurosim.data.tokens import NEW_LINE, UNKNOWN
 from neurosim.engine.arithmetic import Array
 
 TokenUnit = Literal["letters", "words"]
-# The rarer ones become UNKNOWN.
+# A vocabulary has at most so many tokens. The rarer ones become UNKNOWN.
 MOST_TOKENS = 2000
+# When a text is cut into words: a word, a new line, or any other sign.
 TOKEN_PATTERN = rf"{WORD}|\n|\S"
-# No space is written before the first of these, nor after the second.
-NO_SPACE_BEFORE, NO_SPACE_AFTER = r"[.,;:!?…)»”\n]", r".*[('«“\n]"
-_PIECE = re.compile(TOKEN_PATTERN)
+# The tokens that are written with no space before them, and those with none after them.
+NO_SPACE_BEFORE = r"[.,;:!?…)»”\n]"
+NO_SPACE_AFTER = r".*[('«“\n]"
+_TOKEN = re.compile(TOKEN_PATTERN)
 
 
 def tidy_text(text: str) -> str:
@@ -29,11 +31,11 @@ def tidy_text(text: str) -> str:
 
 def cut_into_tokens(text: str, by: TokenUnit) -> Sequence[str]:
     """Cut a text into letters, or into words and punctuation marks."""
-    return text if by == "letters" else _PIECE.findall(text)
+    return text if by == "letters" else _TOKEN.findall(text)
 
 
 def with_spaces(tokens: Iterable[str], by: TokenUnit, before: str = NEW_LINE) -> list[str]:
-    """Return each token as it is written, with any space in front of it."""
+    """Return each token with any space that is written in front of it. `before` precedes all."""
     written = []
     for token in tokens:
         touches = (
@@ -52,15 +54,15 @@ def seems_list(text: str) -> bool:
     return len(lines) > 1 and sum(len(line.split()) for line in lines) <= 3.3 * len(lines)
 
 
-def number_tokens(found: Sequence[str]) -> tuple[tuple[str, ...], Array]:
+def number_tokens(text_tokens: Sequence[str]) -> tuple[tuple[str, ...], Array]:
     """Return the vocabulary, which begins with the new line, and each token's place in it."""
-    counts = Counter(found)
+    counts = Counter(text_tokens)
     del counts[NEW_LINE]
     common = sorted(token for token, _ in counts.most_common(MOST_TOKENS - 2))
     tokens = (NEW_LINE, *common)
     if len(common) < len(counts) and UNKNOWN not in common:
         tokens += (UNKNOWN,)
     places = {token: place for place, token in enumerate(tokens)}
-    other = places.get(UNKNOWN, 0)
-    numbers = (places.get(token, other) for token in found)
-    return tokens, np.fromiter(numbers, np.float32, len(found))
+    unknown_place = places.get(UNKNOWN, 0)
+    numbers = (places.get(token, unknown_place) for token in text_tokens)
+    return tokens, np.fromiter(numbers, np.float32, len(text_tokens))
