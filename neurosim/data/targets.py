@@ -24,10 +24,10 @@ from neurosim.language import InputError, show_count, tr
 
 MOST_CLASSES = 1000
 
-Kind = Literal["number", "yes_no", "category"]
+TargetKind = Literal["number", "yes_no", "category"]
 OutputName = ActivationName | Literal["auto"]
 # The output activation that suits each kind of target, which "auto" chooses.
-PARTNERS: dict[Kind, ActivationName] = {
+DEFAULT_ACTIVATIONS: dict[TargetKind, ActivationName] = {
     "number": "identity",
     "yes_no": "sigmoid",
     "category": "softmax",
@@ -136,7 +136,7 @@ class Target:
         return output * self.spread + self.mean
 
 
-def kind_of(data: Data, column: int) -> Kind:
+def target_kind(data: Data, column: int) -> TargetKind:
     """Return whether a target column holds numbers, two classes or more."""
     # The positions of a sequence share their classes.
     words = _class_words(data, data.places(data.targets)) if data.sequence else ()
@@ -182,7 +182,10 @@ def fit_targets(
         return [Target(data, columns, output, levels=(0, 1))]
     return [
         _fit_column(
-            data, column, PARTNERS[kind_of(data, column)] if output == "auto" else output, rows
+            data,
+            column,
+            DEFAULT_ACTIVATIONS[target_kind(data, column)] if output == "auto" else output,
+            rows,
         )
         for column in columns
     ]

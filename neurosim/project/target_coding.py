@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from neurosim.data.base import Data
 from neurosim.data.rows import Rows, is_binary
-from neurosim.data.targets import PARTNERS, Kind, OutputName, kind_of
+from neurosim.data.targets import DEFAULT_ACTIVATIONS, OutputName, TargetKind, target_kind
 from neurosim.engine.arithmetic import Array
 
 
@@ -20,7 +20,7 @@ def usual_output_activation(data: Data) -> OutputName:
     if has_bipolar_targets(data):
         return "tanh"
     kinds = set(target_kinds(data))
-    return PARTNERS[kinds.pop()] if len(kinds) == 1 else "auto"
+    return DEFAULT_ACTIVATIONS[kinds.pop()] if len(kinds) == 1 else "auto"
 
 
 def is_truth_table(data: Data) -> bool:
@@ -63,10 +63,10 @@ def _is_small_and_numeric(data: Data) -> bool:
     )
 
 
-def target_kinds(data: Data) -> list[Kind]:
+def target_kinds(data: Data) -> list[TargetKind]:
     """Return the kind of each target. Those that are all the next token count as one."""
     targets = data.targets[:1] if data.target_tokens else data.targets
-    return [kind_of(data, column) for column in data.places(targets)]
+    return [target_kind(data, column) for column in data.places(targets)]
 
 
 def numeric_targets(data: Data) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from neurosim.cli import output
 from neurosim.cli.kinds.table import TableReport
 from neurosim.data.importing import ColumnSummary
-from neurosim.data.photos.rows import described
+from neurosim.data.photos.rows import describe_pictures
 from neurosim.data.pictures.data import PictureData
 from neurosim.language import show_count, tr
 
@@ -24,7 +24,7 @@ class PictureReport(TableReport):
             return super().lines(columns, notes)
         counts = [[name, show_count(count)] for name, count in self._classes().items()]
         table = output.aligned([[tr("Class"), tr("Pictures")], *counts])
-        return [described(len(self.data.rows), self.data.maps), *table, *notes]
+        return [describe_pictures(len(self.data.rows), self.data.maps), *table, *notes]
 
     def _classes(self) -> dict[str, int]:
         """Count each class's photos. The classes are the last column, whatever the targets are."""

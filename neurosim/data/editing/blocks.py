@@ -41,7 +41,7 @@ def read_block(text: str) -> PastedBlock | None:
     return PastedBlock(np.array([[*map(read_number, row)] for row in rows]), names)
 
 
-def is_typed(data: Data) -> bool:
+def is_hand_typed(data: Data) -> bool:
     """Return whether this is a small table of numbers that came from no file or generator."""
     if data.recipe or data.source or data.read_as or data.scale or data.maps:
         return False
@@ -61,7 +61,7 @@ def with_examples(data: Data, block: PastedBlock) -> Data | None:
     order = list(dict.fromkeys((*data.inputs, *data.targets)))[:width]
     if len(order) != width or width not in (len(data.inputs), len(data.columns)):
         return None
-    if not is_typed(data) or count > MOST_ROWS or len(names) not in (0, width):
+    if not is_hand_typed(data) or count > MOST_ROWS or len(names) not in (0, width):
         return None
     has_same_names = sorted(names) == sorted(order)
     columns = [data.columns.index(name) for name in (names if has_same_names else order)]

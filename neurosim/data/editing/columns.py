@@ -75,7 +75,7 @@ def autoencoding(data: Data) -> Data:
     return data
 
 
-def are_shares(data: Data) -> bool:
+def targets_are_fractions(data: Data) -> bool:
     """Return whether the targets are numbers from 0 to 1, which the network sees as they are."""
     columns = [data.columns.index(name) for name in data.targets]
     cells = data.rows.values[:, columns]

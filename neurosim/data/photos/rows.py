@@ -51,7 +51,7 @@ def checked_side(side: int) -> int:
     return side
 
 
-def described(count: int, maps: Sequence[int]) -> str:
+def describe_pictures(count: int, maps: Sequence[int]) -> str:
     """Return a phrase such as "40 pictures, 32 × 32, in colour"."""
     channels, height, width = maps
     kind = tr("in colour") if channels == 3 else tr("in grey")

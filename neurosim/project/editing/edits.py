@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from neurosim.data.base import Data
 from neurosim.data.datasets import coloured_shapes
-from neurosim.data.editing.blocks import is_typed
+from neurosim.data.editing.blocks import is_hand_typed
 from neurosim.data.examples import examples_of
 from neurosim.data.rows import Numbers
 from neurosim.data.targets import OutputName
@@ -333,7 +333,7 @@ def can_reach_targets(project: Project, data: Data) -> bool:
     """Return whether a typed table has the project's targets, within the outputs' range."""
     names = project.network.layers[-1].activations
     numbers = numeric_targets(data)
-    if data.targets != project.data.targets or not is_typed(data):
+    if data.targets != project.data.targets or not is_hand_typed(data):
         return False
     if any(name in JUMPS or name == "auto" for name in names):
         return False

@@ -72,7 +72,7 @@ def autoencode(project: Project) -> Project:
         project = structure_edits.insert_layer(project, 0)
         project = structure_edits.resize_layer(project, 0, units=2)
     output = target_coding.usual_output_activation(data)
-    if project.network.output == "sigmoid" and column_edits.are_shares(data):
+    if project.network.output == "sigmoid" and column_edits.targets_are_fractions(data):
         output = "sigmoid"
     if output == "softmax":
         output = "auto"

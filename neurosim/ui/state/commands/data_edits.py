@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from neurosim.data.base import Data
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import GENERATORS, generate, recipe_for
-from neurosim.data.targets import kind_of
+from neurosim.data.targets import target_kind
 from neurosim.lab.input_plane import has_plane
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import tr
@@ -140,4 +140,4 @@ def _target_kinds(data: Data) -> dict[str, str]:
     if target_coding.is_truth_table(data):
         # Even if its targets are all 1 for the moment, it has a yes or no to learn.
         return dict.fromkeys(data.targets, "yes_no")
-    return {name: kind_of(data, data.columns.index(name)) for name in data.targets}
+    return {name: target_kind(data, data.columns.index(name)) for name in data.targets}
