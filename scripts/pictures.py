@@ -101,8 +101,8 @@ def tile(window: MainWindow, entry: course.CourseEntry) -> None:
         ).toImage()
     else:
         with (
-            patch.object(Drawing, "text"),
-            patch.object(Drawing, "pill"),
+            patch.object(Drawing, "draw_text"),
+            patch.object(Drawing, "draw_pill"),
             patch.object(BiologyView, "_captions"),
         ):
             image = (

@@ -162,7 +162,7 @@ def spot(window, kind, *place):
     """The middle of a number on the canvas, and what it reads."""
     canvas = pane(window, "network").canvas
     canvas.repaint()
-    found = next(s for s in canvas.spots if s.quantity[: 1 + len(place)] == (kind, *place))
+    found = next(s for s in canvas.hit_regions if s.quantity[: 1 + len(place)] == (kind, *place))
     return found.box.center(), found.text
 
 

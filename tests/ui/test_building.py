@@ -67,7 +67,7 @@ def from_the_menu_of(window, number, *path):
     canvas = pane(window, "network").canvas
     spot(window, *number)
     window.session.select(
-        next(s.quantity for s in canvas.spots if s.quantity[: len(number)] == number)
+        next(s.quantity for s in canvas.hit_regions if s.quantity[: len(number)] == number)
     )
     canvas.setFocus()
     press(window, "Shift+F10")
@@ -83,7 +83,7 @@ def entries(button):
 
 def connect(window, source, layer):
     canvas = pane(window, "network").canvas
-    end = QPointF(canvas.layout_of_units.columns[layer + 1].x, canvas.height() / 2)
+    end = QPointF(canvas.network_layout.columns[layer + 1].x, canvas.height() / 2)
     drag(canvas, canvas.connector.rings[source], end - QPointF(30, 0), end)
 
 

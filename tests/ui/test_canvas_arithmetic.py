@@ -37,7 +37,9 @@ class Drawn:
         by_spot = defaultdict(list)
         for text, box in texts:
             if factor := re.search(rf"(?:^|dropout )× ({NUMBER})$", text):
-                nearest = min(self.canvas.spots, key=lambda k: self._distance(k, box.center()))
+                nearest = min(
+                    self.canvas.hit_regions, key=lambda k: self._distance(k, box.center())
+                )
                 self.dropout[nearest.quantity.layer] = shown(factor[1])
             if found := self._at(box.center()):
                 by_spot[found].append(text)
@@ -55,9 +57,9 @@ class Drawn:
 
     def _at(self, point):
         """Return the number at a point, the place of its label, and its fewest decimals."""
-        for place, spot in reversed([*enumerate(self.canvas.spots)]):
+        for place, spot in reversed([*enumerate(self.canvas.hit_regions)]):
             if spot.box.contains(point):
-                kind, layer, unit, source, _ = spot.at(point).quantity
+                kind, layer, unit, source, _ = spot.cell_at(point).quantity
                 if kind == "inner":
                     inner = self.window.session.snapshot.architecture.inner[source]
                     kind, source = inner.symbol, inner.key or 0
@@ -365,7 +367,7 @@ def test_a_scaled_sequence_also_gives_the_output_that_its_weights_make(open_wind
     doc = NETWORKS["recurrent"]
     window = laptop(open_window(project_of(doc | {"data": doc["data"] | {"scale": True}})))
     (drawn := Drawn(window)).read()
-    (scaled,) = (k.text for k in drawn.canvas.spots if k.text.startswith("scaled"))
+    (scaled,) = (k.text for k in drawn.canvas.hit_regions if k.text.startswith("scaled"))
     worked = drawn.old[2, 0, 0] * drawn.values["output", 1, 0, 0] + drawn.old[2, 0, 1]
     assert worked.agrees_with(shown(scaled.split()[1]))
 

@@ -50,7 +50,9 @@ def grids(window):
 def click_on(window, q):
     canvas = pane(window, "network").canvas
     canvas.repaint()
-    click(canvas, next(spot for spot in canvas.spots if spot.holds(q)).part(q).box.center())
+    click(
+        canvas, next(spot for spot in canvas.hit_regions if spot.holds(q)).cell_of(q).box.center()
+    )
 
 
 def test_the_published_maps_are_on_the_canvas_and_in_steps(open_window, shared):
@@ -96,7 +98,7 @@ def test_an_examples_share_of_a_gradient_shows_before_its_batch_ends(open_window
 
 
 def test_pooled_maps_stand_level_with_their_sources_and_are_smaller(open_window):
-    columns = pane(open_window(digits()), "network").canvas.layout_of_units.columns
+    columns = pane(open_window(digits()), "network").canvas.network_layout.columns
     for source, pooled in zip(columns[1].tiles.maps, columns[2].tiles.maps, strict=True):
         assert pooled.center().y() == pytest.approx(source.center().y())
         assert pooled.width() < source.width()
@@ -135,9 +137,10 @@ def test_pointing_at_a_cell_frames_its_patch_in_the_picture(open_window):
     window = open_window(digits())
     canvas = pane(window, "network").canvas
     before = canvas.grab().toImage()
-    picture, cell = canvas.spots[0], Quantity("output", 2, 0)
+    picture, cell = canvas.hit_regions[0], Quantity("output", 2, 0)
     QTest.mouseMove(
-        canvas, next(k for k in canvas.spots if k.holds(cell)).part(cell).box.center().toPoint()
+        canvas,
+        next(k for k in canvas.hit_regions if k.holds(cell)).cell_of(cell).box.center().toPoint(),
     )
     settle()
     after, specs = canvas.grab().toImage(), window.session.snapshot.architecture.specs

@@ -258,11 +258,11 @@ def test_a_unit_is_switched_off_and_a_connection_frozen_from_the_canvas(open_win
 def test_zooming_in_shows_the_units_of_a_band_and_fit_goes_back(open_window):
     window = open_window(structure_edits.resize_layer(catalogue.EXAMPLES["xor"].project(), 0, 100))
     canvas = pane(window, "network").canvas
-    assert canvas.layout_of_units.columns[1].is_band
+    assert canvas.network_layout.columns[1].is_band
     scroll(canvas, QPointF(20, 60), 20)
-    assert not canvas.layout_of_units.columns[1].is_band
+    assert not canvas.network_layout.columns[1].is_band
     press(window, "Alt+0")
-    assert canvas.layout_of_units.columns[1].is_band
+    assert canvas.network_layout.columns[1].is_band
 
 
 def test_switching_language_keeps_the_work_and_the_run(open_window):

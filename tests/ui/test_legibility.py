@@ -79,7 +79,7 @@ def test_no_label_covers_another(open_window, monkeypatch, name, language, size,
         for step in range(steps):
             session.playback.step()
             if step % 3 == 1:
-                session.select(canvas.spots[step * 5 % len(canvas.spots)].quantity)
+                session.select(canvas.hit_regions[step * 5 % len(canvas.hit_regions)].quantity)
             settle()
             texts = inked(canvas, monkeypatch)
             assert len(texts) >= 3
@@ -92,7 +92,7 @@ def test_after_training_the_canvas_shows_the_network_as_it_is(open_window):
     train(window)
     canvas = pane(window, "network").canvas
     canvas.repaint()
-    assert not any("→" in each.text or "δ" in each.text for each in canvas.spots)
+    assert not any("→" in each.text or "δ" in each.text for each in canvas.hit_regions)
     w1, w2 = (float(spot(window, "weight", 0, 0, k)[1]) for k in (0, 1))
     by_pencil = 1 / (1 + np.exp(-(0.05 * w1 + 0.1 * w2 + 0.35)))
     assert float(spot(window, "output", 0, 0)[1]) == pytest.approx(by_pencil, abs=1e-3)
@@ -163,14 +163,14 @@ def test_a_step_moves_for_under_half_a_second_unless_that_is_switched_off(open_w
     window.session.set_view(grain="example")
     press(window, "F7")
     frames = []
-    for time in (50, 130, 220, 380, canvas._flow.duration()):
-        canvas._flow.setCurrentTime(time)
+    for time in (50, 130, 220, 380, canvas._animation.duration()):
+        canvas._animation.setCurrentTime(time)
         frames.append(canvas.grab().toImage())
-    assert canvas._flow.duration() < 500
+    assert canvas._animation.duration() < 500
     assert not any(one == other for one, other in combinations(frames, 2))
     choose(window.menus, "View", "Animate each step")
     press(window, "F7")
-    assert canvas._flow.state() == canvas._flow.State.Stopped
+    assert canvas._animation.state() == canvas._animation.State.Stopped
     assert not open_window(MAZUR).session.animates
 
 
@@ -190,7 +190,9 @@ def test_a_wide_layer_is_seen_by_its_directions_and_a_unit_by_its_favourites(ope
     assert pane(window, "hidden_space").x_axis.labelText.startswith("direction 1 (")
     canvas = pane(window, "network").canvas
     canvas.repaint()
-    band = next(each for each in canvas.spots if each.cells and each.quantity.kind == "output")
+    band = next(
+        each for each in canvas.hit_regions if each.cells and each.quantity.kind == "output"
+    )
     unit = int(window.session.snapshot.trace.layers[0].output.argmax())
     click(canvas, band.cell(unit).box.center())
     view = window.window_layout.cards["progress"].front()

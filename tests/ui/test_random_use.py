@@ -185,9 +185,9 @@ class Student:
 
     def use_the_canvas(self):
         view = self.window.window_layout.cards["network"].views.get("network")
-        if view and view.isVisible() and view.canvas.spots:
+        if view and view.isVisible() and view.canvas.hit_regions:
             canvas = view.canvas
-            place = self.chance.choice(canvas.spots).box.center()
+            place = self.chance.choice(canvas.hit_regions).box.center()
             if self.chance.random() < 0.3:
                 scroll(canvas, place, self.chance.choice([-3, 1]))
             elif canvas.rect().contains(place.toPoint()):

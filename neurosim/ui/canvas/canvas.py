@@ -1,7 +1,11 @@
-"""The canvas widget: what the mouse and the keys do to the numbers that it shows."""
+"""The canvas widget: what the mouse and the keys do to the numbers that it shows.
+
+A click selects a number, and opens an editor over it if it can be typed. To "nudge" a number is to
+change it by a small step, with the wheel, a drag, or the keys + and −.
+"""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -9,43 +13,58 @@ from PySide6.QtCore import QEvent, QPointF, QRect, Qt
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QMenu, QToolTip
 
+from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.language import show_full, tr
 from neurosim.project.editing import input_output_edits
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
 from neurosim.ui.canvas.menus import context_menus
 from neurosim.ui.canvas.styles import style_of
-from neurosim.ui.canvas.surface import Surface
+from neurosim.ui.canvas.surface import CanvasSurface
 from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, mnemonics, theme
 from neurosim.ui.widgets.fields import Editor
 from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
 
-NUDGE, FINE_NUDGE = 0.1, 0.01
-# Qt measures the wheel in eighths of a degree.
+_NUDGE = 0.1
+_FINE_NUDGE = 0.01
+# Qt measures the wheel in eighths of a degree, and one notch is 15 degrees.
 _NOTCH = 120
+_ZOOM_PER_NOTCH = 1.15
+# These are in pixels.
+_DRAG_THRESHOLD = 5
+_DRAG_PER_NUDGE = 5
+_EDITOR_HEIGHT = 27
+_TINY_CELL = 20
+# The picture is moved if the arrow keys select a number that is nearer than this to its edge.
+_EDGE_MARGIN = 40
 
 
-class _Minus(NamedTuple):
-    """The last key was −."""
+class _MinusPress(NamedTuple):
+    """A press of −. It nudges a number, but a digit straight after it starts a negative number."""
 
-    # The number before its nudge; None if the key before was − too.
-    before: str | None
-    # The moment and the selection that it left.
-    then: object
+    # The number before the nudge. It is None if the key before was − too.
+    old_text: str | None
+    # What was shown and selected after the nudge, to tell whether anything has happened since.
+    snapshot: Snapshot
+    focus: Quantity | None
 
 
-class Canvas(Surface):
+class Canvas(CanvasSurface):
+    """Adds the mouse and the keyboard to the picture of the network."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        # Where the button went down and where the pointer was last; and on what.
-        self._press = self._last = QPointF()
-        self._held: HitRegion | None = None
-        self._dragged = False
-        self._minus: _Minus | None = None
+        self._press_point = QPointF()
+        self._pressed_region: HitRegion | None = None
+        self._is_dragging = False
+        # Where the pointer was when the drag last had an effect.
+        self._drag_point = QPointF()
+        self._last_minus: _MinusPress | None = None
         # The number last scrolled over, and the part of a notch that is still to count.
-        self._scrolled: tuple[Quantity | None, int] = (None, 0)
+        self._scrolled_quantity: Quantity | None = None
+        self._unused_turn = 0
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumHeight(theme.ui(120))
@@ -54,162 +73,114 @@ class Canvas(Surface):
             tr("Arrow keys move between the numbers. Enter types one; + and − nudge it.")
         )
 
+    # The mouse.
+
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            spot = self.spot_at(point := QPointF(event.pos()))
-            tip = self._tip(spot.quantity) if spot else ""
-            if self.connector.ring_at(point) is not None:
-                tip = tr("Drag to a later layer, for a skip connection or a residual sum.")
+            tip = self._tip_at(QPointF(event.pos()))
             QToolTip.showText(event.globalPos(), factory.as_tip(tip), self)
             return True
         return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._press = self._last = event.position()
-        self._held, self._dragged = self.spot_at(event.position()), False
-        ring = self.connector.ring_at(self._press)
-        if ring is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.connector.begin(ring, self.connector.rings[ring])
+        point = event.position()
+        self._press_point = point
+        self._drag_point = point
+        self._pressed_region = self.hit_region_at(point)
+        self._is_dragging = False
+        layer = self.connector.ring_at(point)
+        if layer is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.connector.begin(layer, self.connector.rings[layer])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if not event.buttons() & Qt.MouseButton.LeftButton:
-            self._point_at(spot.quantity if (spot := self.spot_at(point)) else None)
+            region = self.hit_region_at(point)
+            self._set_hover(region.quantity if region else None)
         elif self.connector.source is not None:
             self.connector.move(point)
-        elif self._dragged or (point - self._press).manhattanLength() > 5:
-            self._dragged = True
-            moved, held = point - self._last, self._held
-            if (
-                held
-                and held.quantity.kind == "output"
-                and held.quantity.layer in self._unpanned_rings
-            ):
-                self.connector.begin(held.quantity.layer, held.box.center())
-            elif not held or not number_edits.can_nudge(self.session, held.quantity):
-                self._last = point
-                self._pan(moved)
-            elif notches := math.trunc((moved.x() - moved.y()) / 5):
-                self._last = point
-                number_edits.nudge(self.session, held.quantity, notches * _nudge(event))
+        elif self._is_dragging or (point - self._press_point).manhattanLength() > _DRAG_THRESHOLD:
+            self._is_dragging = True
+            self._drag(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, self._held = self._held, None
+        region = self._pressed_region
+        self._pressed_region = None
         if self.connector.source is not None:
             self.connector.finish(event.position())
-        elif event.button() == Qt.MouseButton.LeftButton and not self._dragged:
-            actions = (act for box, act in self.buttons if box.contains(event.position()))
-            if not held and (action := next(actions, None)):
-                action()
-                return
-            self.session.select(held and held.quantity)
-            if held:
-                self._open(held, by_mouse=True)
+        elif event.button() == Qt.MouseButton.LeftButton and not self._is_dragging:
+            self._click(region, event.position())
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._point_at(None)
+        self._set_hover(None)
         self.update()
 
     def enterEvent(self, event: QEvent) -> None:
+        # The rings are painted only while the pointer is over the canvas.
         self.update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """A touchpad sends small parts of a notch, and no movement at all while fingers rest."""
+        """Nudge the number under the pointer, or else zoom. With Ctrl, always zoom."""
         turn = event.angleDelta().y() or event.angleDelta().x()
-        spot = self.spot_at(event.position())
-        zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        if spot and not zooms and number_edits.can_nudge(self.session, spot.quantity):
-            over, rest = self._scrolled
-            turn += rest if over == spot.quantity else 0
-            notches = math.trunc(turn / _NOTCH)
-            self._scrolled = spot.quantity, turn - notches * _NOTCH
-            if notches:
-                number_edits.nudge(self.session, spot.quantity, notches * _nudge(event))
+        region = self.hit_region_at(event.position())
+        has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if has_control or not region or not number_edits.can_nudge(self.session, region.quantity):
+            self.zoom_by(_ZOOM_PER_NOTCH ** (turn / _NOTCH), event.position())
+            return
+        # A touchpad sends small parts of a notch, and no movement at all while fingers rest.
+        if region.quantity == self._scrolled_quantity:
+            turn += self._unused_turn
+        notches = math.trunc(turn / _NOTCH)
+        self._scrolled_quantity = region.quantity
+        self._unused_turn = turn - notches * _NOTCH
+        if notches:
+            number_edits.nudge(self.session, region.quantity, notches * _nudge_size(event))
+
+    def _click(self, region: HitRegion | None, point: QPointF) -> None:
+        if region:
+            self.session.select(region.quantity)
+            self._open(region, by_mouse=True)
+            return
+        for area in self.click_areas:
+            if area.box.contains(point):
+                area.action()
+                return
+        self.session.select(None)
+
+    def _drag(self, event: QMouseEvent) -> None:
+        """Start a connection, nudge a number or move the picture, according to what was pressed."""
+        region = self._pressed_region
+        moved = event.position() - self._drag_point
+        if region and self._starts_connection(region.quantity):
+            self.connector.begin(region.quantity.layer, region.box.center())
+        elif region and number_edits.can_nudge(self.session, region.quantity):
+            # Dragging to the right or upwards makes it larger.
+            nudges = math.trunc((moved.x() - moved.y()) / _DRAG_PER_NUDGE)
+            if nudges:
+                self._drag_point = event.position()
+                number_edits.nudge(self.session, region.quantity, nudges * _nudge_size(event))
         else:
-            self.zoom_by(1.15 ** (turn / _NOTCH), event.position())
+            self._drag_point = event.position()
+            self._pan(moved)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, text, spot = Qt.Key(event.key()), event.text(), self._focused()
-        # One − alone, and then a digit, is the start of a negative number.
-        minus, now = self._minus, (self.session.snapshot, self.session.focus)
-        after_minus = minus is not None and minus.then == now
-        if key != Qt.Key.Key_Shift:
-            self._minus = None
-        if key in ARROWS:
-            self._move_focus(spot, complex(ARROWS[key].x(), ARROWS[key].y()))
-        elif key == Qt.Key.Key_Escape and self.session.focus:
-            self.session.select(None)
-        elif not spot:
-            super().keyPressEvent(event)
-        elif key in JUMPS:
-            self._go_to(number_edits.next_weight(self.session, spot.quantity, JUMPS[key]))
-        elif text in ("+", "-") and number_edits.can_nudge(self.session, spot.quantity):
-            before = None if after_minus else number_edits.value_text(self.session, spot.quantity)
-            number_edits.nudge(self.session, spot.quantity, NUDGE if text == "+" else -NUDGE)
-            if text == "-":
-                self._minus = _Minus(before, (self.session.snapshot, self.session.focus))
-        elif text.isdigit() or text in (".", ",", "-"):
-            if minus and after_minus and minus.before is not None:
-                undo = partial(number_edits.type_value, self.session, spot.quantity, minus.before)
-                self.session.attempt(undo)
-                text = "-" + text
-            self._open_editor(spot, text)
-        elif key in (*CLICKS, Qt.Key.Key_F2):
-            self._open(spot)
-        elif key == Qt.Key.Key_F10 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            # Only Windows makes a menu key of it.
-            self._open_menu(spot, spot.box.center())
-        else:
-            super().keyPressEvent(event)
+    def _starts_connection(self, q: Quantity) -> bool:
+        """Return whether dragging this number starts a connection. Zoomed in, a drag pans."""
+        return q.kind == "output" and self.zoom == 1 and q.layer in self.connector.rings
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        place = QPointF(event.pos())
-        if event.reason() == QContextMenuEvent.Reason.Mouse:
-            self._open_menu(self.spot_at(place), place)
-        else:
-            self._open_menu(spot := self._focused(), spot.box.center() if spot else place)
+    def _set_hover(self, q: Quantity | None) -> None:
+        if q != self._hover:
+            self._hover = q
+            self.setCursor(Qt.CursorShape.PointingHandCursor if q else Qt.CursorShape.ArrowCursor)
+            self.update()
 
-    def _open_menu(self, spot: HitRegion | None, place: QPointF) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        if spot:
-            self.session.select(spot.quantity)
-            context_menus.fill_number(
-                self.session, menu, spot.quantity, partial(self._rename, spot)
-            )
-            menu.addSeparator()
-        factory.entry(menu, tr("Fit the network"), partial(self.zoom_by, 0))
-        mnemonics.give(menu)
-        menu.popup(self.mapToGlobal(place.toPoint()))
+    def _tip_at(self, point: QPointF) -> str:
+        if self.connector.ring_at(point) is not None:
+            return tr("Drag to a later layer, for a skip connection or a residual sum.")
+        region = self.hit_region_at(point)
+        return self._describe(region.quantity) if region else ""
 
-    @property
-    def _unpanned_rings(self) -> Collection[int]:
-        """The layers whose units start a connection when dragged. Zoomed in, a drag pans."""
-        return self.connector.rings if self.zoom == 1 else ()
-
-    def _rename(self, spot: HitRegion, name: str) -> None:
-        def accept(text: str) -> None:
-            self.session.edit(
-                partial(input_output_edits.rename_column, old=name, new=text), carry=True
-            )
-
-        self._edit_over(spot, name, accept, tr("Name"))
-
-    def _edit_over(
-        self,
-        spot: HitRegion,
-        text: str,
-        accept: Callable[[str], object],
-        name: str,
-        typed: str = "",
-    ) -> None:
-        editor, box = Editor(self, text, accept, self), QRect(0, 0, 0, theme.px(27))
-        editor.setFont(theme.font())
-        editor.setAccessibleName(name)
-        box.moveCenter(spot.box.center().toPoint())
-        editor.open(box, typed)
-
-    def _tip(self, q: Quantity) -> str:
+    def _describe(self, q: Quantity) -> str:
+        """Return a number's name and full value, and how to change it."""
         session = self.session
         if not session.trace_view.has(q) or not session.is_revealed(q):
             return tr("Not worked out yet")
@@ -224,68 +195,175 @@ class Canvas(Surface):
             text += ". " + tr("Click to type it.")
         return text
 
-    def _point_at(self, q: Quantity | None) -> None:
-        if q != self._hover:
-            self._hover = q
-            self.setCursor(Qt.CursorShape.PointingHandCursor if q else Qt.CursorShape.ArrowCursor)
-            self.update()
+    # The keyboard.
 
-    def _open(self, spot: HitRegion, by_mouse: bool = False) -> None:
-        """Bring forward the panes about a number, and open it for typing if it can be typed."""
-        session = self.session
-        q = spot.quantity
-        panes = [key for key in style_of(session).panes_about(session, q) if session.offers(key)]
-        for key in panes:
-            session.pane_wanted.emit(key)
-        is_tiny_weight = q.kind == "weight" and spot.box.width() < theme.px(20)
-        if by_mouse and is_tiny_weight and "cell" in panes:
-            # An editor would cover the whole filter, and the pane has a cell to type in.
-            return
-        self._open_editor(spot)
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        text = event.text()
+        region = self._selected_region()
+        minus = self._pending_minus()
+        if key != Qt.Key.Key_Shift:
+            self._last_minus = None
+        if key in ARROWS:
+            self._move_selection(region, ARROWS[key])
+        elif key == Qt.Key.Key_Escape and self.session.focus:
+            self.session.select(None)
+        elif not region:
+            super().keyPressEvent(event)
+        elif key in JUMPS:
+            self._select(number_edits.next_weight(self.session, region.quantity, JUMPS[key]))
+        elif text == "+" and number_edits.can_nudge(self.session, region.quantity):
+            number_edits.nudge(self.session, region.quantity, _NUDGE)
+        elif text == "-" and number_edits.can_nudge(self.session, region.quantity):
+            old_text = None if minus else number_edits.value_text(self.session, region.quantity)
+            number_edits.nudge(self.session, region.quantity, -_NUDGE)
+            self._last_minus = _MinusPress(old_text, self.session.snapshot, self.session.focus)
+        elif text.isdigit() or text in (".", ",", "-"):
+            self._start_typing(region, text, minus)
+        elif key in (*CLICKS, Qt.Key.Key_F2):
+            self._open(region)
+        elif key == Qt.Key.Key_F10 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            # Only Windows makes a menu key of it.
+            self._open_menu(region, region.box.center())
+        else:
+            super().keyPressEvent(event)
 
-    def _open_editor(self, spot: HitRegion, typed: str = "") -> None:
-        text = number_edits.value_text(self.session, spot.quantity)
-        if text is not None:
-            accept = partial(number_edits.type_value, self.session, spot.quantity)
-            self._edit_over(spot, text, accept, self.session.trace_view.name(spot.quantity), typed)
-        elif typed:
-            self.session.say(tr("This number cannot be typed here."), True)
+    def _pending_minus(self) -> _MinusPress | None:
+        """Return the last key's record, if it was − and nothing else has changed since."""
+        minus = self._last_minus
+        if minus and (minus.snapshot, minus.focus) == (self.session.snapshot, self.session.focus):
+            return minus
+        return None
 
-    def _focused(self) -> HitRegion | None:
+    def _start_typing(self, region: HitRegion, text: str, minus: _MinusPress | None) -> None:
+        if minus and minus.old_text is not None:
+            # The − was the start of this number, so its nudge is undone.
+            undo = partial(number_edits.type_value, self.session, region.quantity, minus.old_text)
+            self.session.attempt(undo)
+            text = "-" + text
+        self._edit_number(region, typed=text)
+
+    def _selected_region(self) -> HitRegion | None:
         """Return the place of the selected number. One that is not drawn may borrow its unit's."""
         q = self.session.focus
         if not q:
             return None
-        if band := next((spot for spot in self.spots if spot.holds(q)), None):
-            return band.part(q)
-        shown = next((spot for spot in self.spots if spot.quantity[:4] == q[:4]), None)
-        return shown or style_of(self.session).stand_in(self.session, self.layout_of_units, q)
+        for grid in self.hit_regions:
+            if grid.holds(q):
+                return grid.cell_of(q)
+        for region in self.hit_regions:
+            if region.quantity._replace(example=q.example) == q:
+                return region
+        return style_of(self.session).fallback_region(self.session, self.network_layout, q)
 
-    def _go_to(self, q: Quantity) -> None:
+    def _select(self, q: Quantity) -> None:
+        """Select a number, and describe it to a screen reader."""
         self.session.select(q)
-        self.setAccessibleDescription(self._tip(q))
+        self.setAccessibleDescription(self._describe(q))
 
-    def _move_focus(self, spot: HitRegion | None, way: complex) -> None:
-        """To the nearest number that lies that way."""
+    def _move_selection(self, selected: HitRegion | None, direction: QPointF) -> None:
+        """Select the nearest number in a direction. With none selected, start at the top left."""
+        if selected is None:
+            self._select_nearest(self.hit_regions, QPointF(0, 0), direction=QPointF(1, 0))
+            return
+        box = selected.box
+        next_cell = box.center() + QPointF(
+            direction.x() * box.width(), direction.y() * box.height()
+        )
+        others = []
+        for region in self.hit_regions:
+            if not region.holds(selected.quantity):
+                others.append(region)
+            elif region.box.contains(next_cell):
+                self._select(region.cell_at(next_cell).quantity)
+                return
+        self._select_nearest(others, box.center(), direction)
 
-        def distance(other: HitRegion) -> float:
-            offset = other.box.center() - (spot.box.center() if spot else QPointF())
-            turned = complex(offset.x(), offset.y()) / (way if spot else 1)
-            return turned.real + 2 * abs(turned.imag) if turned.real > 1 else math.inf
+    def _select_nearest(self, regions: list[HitRegion], start: QPointF, direction: QPointF) -> None:
+        """Select the nearest region that lies ahead, and bring it on screen."""
 
-        spots = [k for k in self.spots if not (spot and k.holds(spot.quantity))]
-        if spot:
-            step = QPointF(way.real * spot.box.width(), way.imag * spot.box.height())
-            for band in (k for k in self.spots if k.holds(spot.quantity)):
-                if band.box.contains(beyond := spot.box.center() + step):
-                    self._go_to(band.at(beyond).quantity)
-                    return
-        nearest = min(spots, key=distance, default=None)
-        if nearest and distance(nearest) < math.inf:
-            self._go_to(nearest.quantity)
-            if not self.layout_of_units.sight.contains(nearest.box.adjusted(-40, -40, 40, 40)):
-                self._pan(self.layout_of_units.sight.center() - nearest.box.center())
+        def distance(region: HitRegion) -> float:
+            offset = region.box.center() - start
+            ahead = offset.x() * direction.x() + offset.y() * direction.y()
+            aside = offset.y() * direction.x() - offset.x() * direction.y()
+            return ahead + 2 * abs(aside) if ahead > 1 else math.inf
+
+        nearest = min(regions, key=distance, default=None)
+        if nearest is None or distance(nearest) == math.inf:
+            return
+        self._select(nearest.quantity)
+        viewport = self.network_layout.viewport
+        padded = nearest.box.adjusted(-_EDGE_MARGIN, -_EDGE_MARGIN, _EDGE_MARGIN, _EDGE_MARGIN)
+        if not viewport.contains(padded):
+            self._pan(viewport.center() - nearest.box.center())
+
+    # Menus and editors.
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        point = QPointF(event.pos())
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            self._open_menu(self.hit_region_at(point), point)
+        else:
+            region = self._selected_region()
+            self._open_menu(region, region.box.center() if region else point)
+
+    def _open_menu(self, region: HitRegion | None, point: QPointF) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if region:
+            self.session.select(region.quantity)
+            rename = partial(self._edit_column_name, region)
+            context_menus.fill_number(self.session, menu, region.quantity, rename)
+            menu.addSeparator()
+        factory.entry(menu, tr("Fit the network"), self.zoom_to_fit)
+        mnemonics.give(menu)
+        menu.popup(self.mapToGlobal(point.toPoint()))
+
+    def _open(self, region: HitRegion, by_mouse: bool = False) -> None:
+        """Bring forward the panes about a number, and open it for typing if it can be typed."""
+        session = self.session
+        q = region.quantity
+        panes = [key for key in style_of(session).panes_about(session, q) if session.offers(key)]
+        for key in panes:
+            session.pane_wanted.emit(key)
+        is_tiny_weight = q.kind == "weight" and region.box.width() < theme.px(_TINY_CELL)
+        if by_mouse and is_tiny_weight and "cell" in panes:
+            # An editor would cover the whole filter, and the pane has a cell to type in.
+            return
+        self._edit_number(region)
+
+    def _edit_number(self, region: HitRegion, typed: str = "") -> None:
+        text = number_edits.value_text(self.session, region.quantity)
+        if text is not None:
+            accept = partial(number_edits.type_value, self.session, region.quantity)
+            name = self.session.trace_view.name(region.quantity)
+            self._open_editor(region, text, accept, name, typed)
+        elif typed:
+            self.session.say(tr("This number cannot be typed here."), bad=True)
+
+    def _edit_column_name(self, region: HitRegion, name: str) -> None:
+        def accept(text: str) -> None:
+            rename = partial(input_output_edits.rename_column, old=name, new=text)
+            self.session.edit(rename, carry=True)
+
+        self._open_editor(region, name, accept, accessible_name=tr("Name"))
+
+    def _open_editor(
+        self,
+        region: HitRegion,
+        text: str,
+        accept: Callable[[str], object],
+        accessible_name: str,
+        typed: str = "",
+    ) -> None:
+        """Open a text box over a region. It holds `text`, unless the user has `typed` already."""
+        editor = Editor(self, text, accept, self)
+        editor.setFont(theme.font())
+        editor.setAccessibleName(accessible_name)
+        box = QRect(0, 0, 0, theme.px(_EDITOR_HEIGHT))
+        box.moveCenter(region.box.center().toPoint())
+        editor.open(box, typed)
 
 
-def _nudge(event: QMouseEvent | QWheelEvent) -> float:
-    return FINE_NUDGE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else NUDGE
+def _nudge_size(event: QMouseEvent | QWheelEvent) -> float:
+    return _FINE_NUDGE if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _NUDGE

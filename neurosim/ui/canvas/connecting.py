@@ -1,4 +1,4 @@
-"""Dragging from a layer to a later one: the rings to drag from, and the line on its way."""
+"""Connecting two layers by dragging from a ring under one of them to a later one."""
 
 from functools import cached_property
 
@@ -10,71 +10,75 @@ from neurosim.engine.layers import INPUTS
 from neurosim.language import tr
 from neurosim.project.editing import structure_edits
 from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn
-from neurosim.ui.canvas.menus import context_menus
+from neurosim.ui.canvas.menus.context_menus import connection_actions
 from neurosim.ui.canvas.menus.menu_action import add_actions, apply_edit
 from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
+
+_RING_RADIUS = 4.5
+# The room between a ring's centre and the canvas's edge, or a unit beside it.
+_RING_CLEARANCE = 7
+_GRAB_DISTANCE = 14
 
 
 class Connector:
     """Draws the rings and follows a drag from one, for one layout of the canvas."""
 
     def __init__(self, canvas: QWidget, session: Session, geometry: Geometry) -> None:
-        self._canvas, self._session, self._geometry = canvas, session, geometry
-        # While a line is being dragged: its layer, and its two ends.
+        self._canvas = canvas
+        self._session = session
+        self._geometry = geometry
+        # While a line is being dragged: the layer that it comes from, and its two ends.
         self.source: int | None = None
-        self._start = self._end = QPointF()
+        self._start = QPointF()
+        self._end = QPointF()
 
     @cached_property
     def rings(self) -> dict[int, QPointF]:
-        """Under each layer that could be joined to a later one."""
-        geometry = self._geometry
-        if (
-            geometry.is_close_up
-            or not style_of(self._session).has_layer_controls
-            or not self._session.allows("edit_layers")
-        ):
+        """The centre of the ring under each layer that could be joined to a later one."""
+        session = self._session
+        can_connect = style_of(session).has_layer_controls and session.allows("edit_layers")
+        if self._geometry.is_close_up or not can_connect:
             return {}
-        low = geometry.sight.bottom() - theme.px(7)
-
-        def ring(column: LayerColumn) -> QPointF:
-            if column.tiles.maps:
-                return QPointF(column.x, min(geometry.foot - theme.px(4), low))
-            is_covered = column.box(column.units - 1).bottom() > low - theme.px(6)
-            return QPointF(column.x + (column.size / 2 + theme.px(7) if is_covered else 0), low)
-
-        layers = range(INPUTS, len(geometry.columns) - 2)
-        return {k: ring(geometry.columns[k + 1]) for k in layers if self._reach(k)}
+        rings = {}
+        for layer, column in enumerate(self._geometry.columns[:-1], INPUTS):
+            if self._reachable_layers(layer):
+                rings[layer] = self._ring_centre(column)
+        return rings
 
     def ring_at(self, point: QPointF) -> int | None:
-        near = (
-            k for k, ring in self.rings.items() if (ring - point).manhattanLength() < theme.px(14)
-        )
-        return next(near, None)
+        """Return the layer whose ring is at a point, if any."""
+        for layer, centre in self.rings.items():
+            if (centre - point).manhattanLength() < theme.px(_GRAB_DISTANCE):
+                return layer
+        return None
 
     def begin(self, layer: int, point: QPointF) -> None:
-        self.source, self._start, self._end = layer, point, point
+        """Start to drag a line from a layer."""
+        self.source = layer
+        self._start = point
+        self._end = point
 
     def move(self, point: QPointF) -> None:
+        """Move the free end of the line."""
         self._end = point
         self._canvas.update()
 
     def finish(self, point: QPointF) -> None:
-        """With one way to connect, take it; with two, ask."""
-        source, self.source, self._end = self.source, None, point
-        self._canvas.update()
+        """Connect to the layer nearest to a point. If there are two ways to do so, ask which."""
+        source = self.source
+        self.source = None
+        self.move(point)
         if source is None:
             return
-        session, layer = self._session, self._aimed_at()
-        ways = (
-            context_menus.connections(session.snapshot.architecture, source, layer)
-            if layer > source
-            else ()
-        )
-        actions = [
-            action for action in ways if structure_edits.is_possible(session.project, action.edit)
-        ]
+        session = self._session
+        layer = self._nearest_layer()
+        actions = []
+        if layer > source:
+            for action in connection_actions(session.snapshot.architecture, source, layer):
+                if structure_edits.is_possible(session.project, action.edit):
+                    actions.append(action)
         if not actions:
             session.say(tr("Drag to one of the later layers that light up."))
         elif len(actions) == 1:
@@ -86,36 +90,50 @@ class Connector:
             menu.popup(self._canvas.mapToGlobal(point.toPoint()))
 
     def paint(self, painter: QPainter) -> None:
-        colours, radius = theme.colours, theme.px(4.5)
-        painter.setBrush(theme.colour(colours.card))
-        painter.setPen(theme.pen(colours.accent, 1.5))
-        for ring in self.rings.values():
-            painter.drawLine(ring, tip := ring + QPointF(2.6 * radius, 0))
-            painter.drawPolyline([tip + QPointF(-3, -3), tip, tip + QPointF(-3, 3)])
-            painter.drawEllipse(ring, radius, radius)
-        if self.source is None:
-            return
-        painter.setPen(Qt.PenStyle.NoPen)
-        sight = self._geometry.sight
-        for layer in self._reach(self.source):
-            column = self._geometry.columns[layer + 1]
-            half = min(column.size / 2 + 8, self._geometry.gap / 2)
-            painter.setBrush(
-                theme.colour(colours.accent, 0.25 if layer == self._aimed_at() else 0.1)
-            )
-            painter.drawRoundedRect(
-                QRectF(column.x - half, sight.top(), 2 * half, sight.height()), 8, 8
-            )
-        painter.setPen(theme.pen(colours.accent, 2.5, dashed=True))
-        painter.drawLine(self._start, self._end)
+        """Paint the rings and, during a drag, the line and the layers that it could go to."""
+        self._paint_rings(painter)
+        if self.source is not None:
+            self._tint_reachable_layers(painter, self.source)
+            painter.setPen(theme.pen(theme.colours.accent, 2.5, dashed=True))
+            painter.drawLine(self._start, self._end)
 
-    def _reach(self, source: int) -> list[int]:
+    def _paint_rings(self, painter: QPainter) -> None:
+        """Paint each ring, with a small arrow that points to the right."""
+        radius = theme.px(_RING_RADIUS)
+        painter.setBrush(theme.colour(theme.colours.card))
+        painter.setPen(theme.pen(theme.colours.accent, 1.5))
+        for centre in self.rings.values():
+            tip = centre + QPointF(2.6 * radius, 0)
+            painter.drawLine(centre, tip)
+            painter.drawPolyline([tip + QPointF(-3, -3), tip, tip + QPointF(-3, 3)])
+            painter.drawEllipse(centre, radius, radius)
+
+    def _tint_reachable_layers(self, painter: QPainter, source: int) -> None:
+        viewport = self._geometry.viewport
+        painter.setPen(Qt.PenStyle.NoPen)
+        for layer in self._reachable_layers(source):
+            column = self._geometry.column(layer)
+            half_width = min(column.size / 2 + 8, self._geometry.gap / 2)
+            box = QRectF(column.x - half_width, viewport.top(), 2 * half_width, viewport.height())
+            alpha = 0.25 if layer == self._nearest_layer() else 0.1
+            painter.setBrush(theme.colour(theme.colours.accent, alpha))
+            painter.drawRoundedRect(box, 8, 8)
+
+    def _ring_centre(self, column: LayerColumn) -> QPointF:
+        y = self._geometry.viewport.bottom() - theme.px(_RING_CLEARANCE)
+        if column.tiles.maps:
+            return QPointF(column.x, min(self._geometry.captions_top - theme.px(4), y))
+        would_cover_unit = column.box(column.units - 1).bottom() > y - theme.px(6)
+        if would_cover_unit:
+            return QPointF(column.x + column.size / 2 + theme.px(_RING_CLEARANCE), y)
+        return QPointF(column.x, y)
+
+    def _reachable_layers(self, source: int) -> list[int]:
         architecture = self._session.snapshot.architecture
         later = range(source + 1, architecture.depth)
-        return [
-            layer for layer in later if any(context_menus.connections(architecture, source, layer))
-        ]
+        return [layer for layer in later if connection_actions(architecture, source, layer)]
 
-    def _aimed_at(self) -> int:
-        columns = self._geometry.columns
-        return INPUTS + min(range(len(columns)), key=lambda k: abs(columns[k].x - self._end.x()))
+    def _nearest_layer(self) -> int:
+        """Return the layer whose column is nearest to the free end of the line."""
+        layers = range(INPUTS, len(self._geometry.columns) - 1)
+        return min(layers, key=lambda layer: abs(self._geometry.column(layer).x - self._end.x()))

@@ -1,4 +1,7 @@
-"""The controls above each layer: its activation, its size, and adding or removing layers."""
+"""The controls above each layer's column: its menu, its size, and the buttons that add a layer.
+
+The settings pane uses `LayerControls` and `insert_layer` too.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,9 +27,26 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, mnemonics, theme
 from neurosim.ui.widgets.fields import TextField
 
+# The controls need at least this gap between columns to be shown, to have the output layer's name
+# on its menu, and to stand on one line.
+_LEAST_GAP = 80
+_TITLED_GAP = 130
+_ONE_LINE_GAP = 290
+_ONE_LINE_GAP_OF_TWO_COLUMNS = 420
+_ONE_LINE_HEIGHT = 28
+_STACKED_HEIGHT = 46
+_TOP = 3
+_BUTTON_SIDE = 21
+_STEPPER_WIDTH = 84
+_USUAL_MENU_WIDTH = 124
+_WIDEST_MENU = 190
+# The room that the button between two layers needs to say "+", and to say "+ layer".
+_SHORT_INSERTER = 20
+_LONG_INSERTER = 70
 
-def resize(session: Session, layer: int, units: int) -> None:
-    """Give a layer this many units or filters. A hidden layer that is left with none goes."""
+
+def _set_size(session: Session, layer: int, units: int) -> None:
+    """Give a layer this many units or filters. A hidden layer with none is removed."""
     if layer in (INPUTS, session.snapshot.architecture.depth - 1):
         edit = partial(input_output_edits.resize_end, is_input=layer == INPUTS, count=units)
     elif units and layer in session.project.network.layers_with_option("filters"):
@@ -65,12 +85,14 @@ def _is_resizable(session: Session, layer: int) -> bool:
     data = project.data
     layers = project.network.layers
     if INPUTS < layer < architecture.depth - 1:
+        # These are the layers whose sizes must stay equal to this one's.
         tied = layer_specs.tied(layers, layer)
-        is_free = layer in project.network.layers_with_option("filters") and len(tied) == 1
-        return is_free or (layers[layer].is_sized and INPUTS not in tied)
+        has_free_filters = layer in project.network.layers_with_option("filters") and len(tied) == 1
+        return has_free_filters or (layers[layer].is_sized and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
-    is_own = kind_ui(data).can_add_columns(data)
-    return is_own and len(columns) == architecture.sizes[layer + 1] and session.allows("edit_data")
+    has_unit_per_column = len(columns) == architecture.sizes[layer + 1]
+    can_add_columns = kind_ui(data).can_add_columns(data)
+    return can_add_columns and has_unit_per_column and session.allows("edit_data")
 
 
 def _menu_title(session: Session, layer: int) -> str:
@@ -84,26 +106,27 @@ def _menu_title(session: Session, layer: int) -> str:
     return ", ".join(words).replace(" × ", "×")
 
 
-def round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
+def _round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
     button = factory.tool(text, action, tip, "round")
-    button.setFixedSize(theme.ui(21), theme.ui(21))
+    button.setFixedSize(theme.ui(_BUTTON_SIDE), theme.ui(_BUTTON_SIDE))
     return button
 
 
 class LayerControls(QWidget):
-    """One layer's menu, which bears its activation's name, and its size. Layer −1 is the inputs."""
+    """The menu of a layer or of `INPUTS`, labelled with its activation, and its size's stepper."""
 
     def __init__(self, session: Session, layer: int, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self._session, self._layer = session, layer
+        self._session = session
+        self._layer = layer
         self.activation = factory.menu_tool(
             tr("Activation"),
             partial(context_menus.fill_layer, session, layer=layer),
             tr("Change or connect this layer"),
         )
-        self.fewer = round_button("−", partial(self._add, -1), tr("Remove a unit"))
-        self.more = round_button("+", partial(self._add, 1), tr("Add a unit"))
-        self.units = TextField(lambda text: resize(session, layer, read_whole(text)))
+        self.fewer = _round_button("−", partial(self._add_units, -1), tr("Remove a unit"))
+        self.more = _round_button("+", partial(self._add_units, 1), tr("Add a unit"))
+        self.units = TextField(lambda text: _set_size(session, layer, read_whole(text)))
         self.units.setObjectName("bare")
         self.units.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.units.setFixedWidth(theme.ui(34))
@@ -115,107 +138,123 @@ class LayerControls(QWidget):
         self.setLayout(self._box)
 
     def present(self, stacked: bool, named: bool = True, room: float = 0) -> None:
-        """Show the layer's present state. `room` is the width that its menu may take."""
-        session, layer = self._session, self._layer
+        """Show the layer's present state.
+
+        `stacked` puts the stepper under the menu, `named` has the menus of the inputs and the
+        outputs say which they are, and `room` is the width that the menu may take.
+        """
+        session = self._session
+        layer = self._layer
         title = session.formatter.layer_name(layer)
         if layer == INPUTS:
             factory.relabel(self.activation, title if named else tr("Connect"))
         else:
-            name = _menu_title(session, layer)
-            is_titled = named and layer == session.snapshot.architecture.depth - 1
-            metrics = self.activation.fontMetrics()
-            arrow = self.activation.sizeHint().width() - metrics.horizontalAdvance(
-                self.activation.text()
-            )
-            text = metrics.elidedText(
-                name, Qt.TextElideMode.ElideRight, (round(room) or theme.ui(124)) - arrow
-            )
-            factory.relabel(
-                self.activation, f"{title} · {text}" if is_titled else text, tr("Activation")
-            )
+            text = self._shortened(_menu_title(session, layer), room)
+            if named and layer == session.snapshot.architecture.depth - 1:
+                text = f"{title} · {text}"
+            factory.relabel(self.activation, text, tr("Activation"))
         for control in (self.activation, self.fewer, self.units, self.more):
             control.setAccessibleDescription(title)
         self._stepper.setVisible(_is_resizable(session, layer))
         self.units.present(str(session.snapshot.architecture.output_shape(layer)[0]))
-        ways = QBoxLayout.Direction
-        self._box.setDirection(ways.BottomToTop if stacked else ways.LeftToRight)
+        directions = QBoxLayout.Direction
+        self._box.setDirection(directions.BottomToTop if stacked else directions.LeftToRight)
         self.setEnabled(session.allows("edit_layers"))
 
-    def _add(self, count: int) -> None:
+    def _shortened(self, text: str, room: float) -> str:
+        """Return as much of a text as fits on the menu's button, beside its arrow."""
+        metrics = self.activation.fontMetrics()
+        text_width = metrics.horizontalAdvance(self.activation.text())
+        arrow_width = self.activation.sizeHint().width() - text_width
+        width = round(room) or theme.ui(_USUAL_MENU_WIDTH)
+        return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - arrow_width)
+
+    def _add_units(self, count: int) -> None:
         units = self._session.snapshot.architecture.output_shape(self._layer)[0] + count
-        self._session.attempt(partial(resize, self._session, self._layer, units))
+        self._session.attempt(partial(_set_size, self._session, self._layer, units))
 
 
-class Header:
+class CanvasHeader:
     """Keeps each layer's controls, and the buttons between them, over the layers' columns."""
 
     def __init__(self, canvas: QWidget, session: Session) -> None:
-        self._canvas, self._session = canvas, session
-        self.layers: list[LayerControls] = []
-        self.inserters: list[QToolButton] = []
+        self._canvas = canvas
+        self._session = session
         self.inputs = LayerControls(session, INPUTS, canvas)
+        # Widgets are kept for the deepest network so far, and the spare ones are hidden.
+        self.layers: list[LayerControls] = []
+        # Each of these buttons adds a layer before the one with the same index.
+        self.inserters: list[QToolButton] = []
 
     def height(self, gap: float) -> int:
-        if (
-            "edit_layers" in self._session.hidden
-            or theme.presenting
-            or not style_of(self._session).has_layer_controls
-        ):
+        """Return the height needed over columns that are `gap` apart, or 0 if it is hidden."""
+        is_hidden = "edit_layers" in self._session.hidden or theme.presenting
+        if is_hidden or not style_of(self._session).has_layer_controls:
             return 0
-        return theme.ui(46 if self._is_stacked(gap) else 28)
+        return theme.ui(_STACKED_HEIGHT if self._is_stacked(gap) else _ONE_LINE_HEIGHT)
 
     def place(self, geometry: Geometry) -> None:
-        session, architecture = self._session, self._session.snapshot.architecture
-        depth = architecture.depth if style_of(session).has_layer_controls else 0
+        """Bring every control up to date, and move it over its column."""
+        session = self._session
+        depth = session.snapshot.architecture.depth if style_of(session).has_layer_controls else 0
         while len(self.layers) < depth:
-            layer = len(self.layers)
-            button = factory.tool(
-                "+", partial(insert_layer, session, layer), tr("Add a hidden layer here"), "insert"
-            )
-            button.setFixedHeight(theme.ui(21))
-            button.setParent(self._canvas)
-            self.inserters.append(button)
-            self.layers.append(LayerControls(session, layer, self._canvas))
-        offered = bool(self.height(geometry.gap)) and geometry.gap >= theme.ui(80)
-        stacked, columns = self._is_stacked(geometry.gap), geometry.columns
+            self._add_widgets()
+        for widget in (*self.layers[depth:], *self.inserters[depth:]):
+            widget.hide()
+
+        gap = geometry.gap
+        is_shown = self.height(gap) > 0 and gap >= theme.ui(_LEAST_GAP)
+        stacked = self._is_stacked(gap)
         self.inputs.present(stacked)
-        self._put(self.inputs, columns[0].x, theme.ui(3), offered)
-        for layer, (controls, inserter) in enumerate(zip(self.layers, self.inserters, strict=True)):
-            if layer >= depth:
-                controls.hide()
-                inserter.hide()
-                continue
-            controls.present(
-                stacked,
-                geometry.gap > theme.ui(130),
-                min(geometry.gap - 4, theme.ui(190)),
-            )
-            x = columns[layer + 1].x
-            self._put(
-                controls,
-                (x + geometry.output_x) / 2 if geometry.is_close_up else x,
-                theme.ui(3),
-                offered,
-            )
-            # Stacked, it stands on the second line, where only the steppers are.
-            before, own = (
-                (self.layers[layer - 1] if layer else self.inputs).geometry(),
-                controls.geometry(),
-            )
-            apart = own.center().x() - before.center().x()
-            room = apart - theme.ui(84) if stacked else own.left() - before.right()
-            inserter.setText("+ " + tr("layer") if room >= theme.ui(70) else "+")
-            inserter.setEnabled(controls.isEnabled())
-            middle = own.center().x() - apart / 2 if stacked else own.left() - room / 2
-            top = controls.y() + (controls.activation.sizeHint().height() if stacked else 0)
-            self._put(inserter, middle, top, offered and room >= theme.ui(20))
+        self._move(self.inputs, geometry.column(INPUTS).x, theme.ui(_TOP), is_shown)
+        for layer, controls in enumerate(self.layers[:depth]):
+            menu_room = min(gap - 4, theme.ui(_WIDEST_MENU))
+            controls.present(stacked, named=gap > theme.ui(_TITLED_GAP), room=menu_room)
+            x = geometry.column(layer).x
+            if geometry.is_close_up:
+                x = (x + geometry.output_x) / 2
+            self._move(controls, x, theme.ui(_TOP), is_shown)
+            self._place_inserter(layer, stacked, is_shown)
+
+    def _add_widgets(self) -> None:
+        """Make the controls and the inserter for one more layer."""
+        layer = len(self.layers)
+        insert = partial(insert_layer, self._session, layer)
+        inserter = factory.tool("+", insert, tr("Add a hidden layer here"), "insert")
+        inserter.setFixedHeight(theme.ui(_BUTTON_SIDE))
+        inserter.setParent(self._canvas)
+        self.inserters.append(inserter)
+        self.layers.append(LayerControls(self._session, layer, self._canvas))
+
+    def _place_inserter(self, layer: int, stacked: bool, is_shown: bool) -> None:
+        """Put a layer's inserter halfway between its controls and those before them."""
+        controls = self.layers[layer]
+        after = controls.geometry()
+        before = (self.layers[layer - 1] if layer > 0 else self.inputs).geometry()
+        top = controls.y()
+        if stacked:
+            # It stands on the second line, where only the steppers are.
+            top += controls.activation.sizeHint().height()
+            distance = after.center().x() - before.center().x()
+            room = distance - theme.ui(_STEPPER_WIDTH)
+            x = after.center().x() - distance / 2
+        else:
+            room = after.left() - before.right()
+            x = after.left() - room / 2
+        inserter = self.inserters[layer]
+        inserter.setText("+ " + tr("layer") if room >= theme.ui(_LONG_INSERTER) else "+")
+        inserter.setEnabled(controls.isEnabled())
+        self._move(inserter, x, top, is_shown and room >= theme.ui(_SHORT_INSERTER))
 
     def _is_stacked(self, gap: float) -> bool:
-        return gap < theme.ui(290 if self._session.snapshot.architecture.depth > 1 else 420)
+        has_hidden_layers = self._session.snapshot.architecture.depth > 1
+        return gap < theme.ui(_ONE_LINE_GAP if has_hidden_layers else _ONE_LINE_GAP_OF_TWO_COLUMNS)
 
-    def _put(self, widget: QWidget, x: float, top: int, shown: bool) -> None:
-        widget.setVisible(shown)
+    def _move(self, widget: QWidget, centre_x: float, top: int, is_shown: bool) -> None:
+        widget.setVisible(is_shown)
         widget.resize(widget.sizeHint())
-        left, room = round(x - widget.width() / 2), self._canvas.width()
-        # A column in sight keeps all of its controls in sight.
-        widget.move(min(max(left, 0), room - widget.width()) if 0 < x < room else left, top)
+        left = round(centre_x - widget.width() / 2)
+        if 0 < centre_x < self._canvas.width():
+            # A column that is on screen keeps all of its controls on screen.
+            left = min(max(left, 0), self._canvas.width() - widget.width())
+        widget.move(left, top)

@@ -5,13 +5,14 @@ from PySide6.QtCore import QRectF
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers.spec import Form
 from neurosim.teaching.notation.quantities import Quantity
-from neurosim.ui.canvas.drawing.base import Drawing
-from neurosim.ui.canvas.drawing.folded import FoldedDrawing, folded_geometry
+from neurosim.ui.canvas.drawing.connections import ConnectionDrawing
+from neurosim.ui.canvas.drawing.folded import FoldedDrawing, FoldedGeometry
 from neurosim.ui.canvas.drawing.network import NetworkDrawing
 from neurosim.ui.canvas.drawing.neuron import NeuronDrawing
 from neurosim.ui.canvas.drawing.unrolled import UnrolledDrawing
-from neurosim.ui.canvas.layout.geometry import Geometry, margins_of
+from neurosim.ui.canvas.layout.geometry import Geometry
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
+from neurosim.ui.canvas.layout.margins import side_margins
 from neurosim.ui.canvas.layout.sequence_columns import SequenceLayout
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
@@ -38,21 +39,23 @@ class CanvasStyle:
         # A tall layer needs height to show its units, and has little use for as much width.
         return max(2, len(architecture.sizes) / 3)
 
-    def geometry(self, session: Session, area: QRectF, sight: QRectF, zoom: float) -> Geometry:
-        """Lay the network out in `area`, of which `sight` is on screen."""
-        margins = margins_of(session.formatter, round(sight.width()))
-        return Geometry(session.snapshot.architecture, area, sight, margins, zoom)
+    def geometry(self, session: Session, area: QRectF, viewport: QRectF, zoom: float) -> Geometry:
+        """Lay the network out in `area`, of which `viewport` is on screen."""
+        margins = side_margins(session.snapshot.compiled, round(viewport.width()))
+        return Geometry(session.snapshot.architecture, area, viewport, margins, zoom)
 
-    def drawing(self, session: Session, geometry: Geometry) -> type[Drawing]:
+    def drawing(self, session: Session, geometry: Geometry) -> type[ConnectionDrawing]:
         """Return the class that paints this layout."""
         return NeuronDrawing if geometry.is_close_up else NetworkDrawing
 
-    def stand_in(self, session: Session, geometry: Geometry, q: Quantity) -> HitRegion | None:
+    def fallback_region(
+        self, session: Session, geometry: Geometry, q: Quantity
+    ) -> HitRegion | None:
         """Return the place that a selected number borrows when there is no room to draw it."""
         if q.kind not in ("weight", "inner"):
             return None
         unit = session.snapshot.architecture.specs[q.layer].units_of_column(q.unit)[0]
-        return HitRegion(geometry.columns[q.layer + 1].box(unit), q)
+        return HitRegion(geometry.column(q.layer).box(unit), q)
 
     def panes_about(self, session: Session, q: Quantity) -> list[str]:
         """Return the keys of the panes that a click on this number brings forward."""
@@ -66,7 +69,7 @@ class CanvasStyle:
         return False
 
 
-class MapsStyle(CanvasStyle):
+class MapsCanvasStyle(CanvasStyle):
     """Shows the maps of convolutions and poolings as pictures, and other layers as columns."""
 
     explains_columns = False
@@ -85,7 +88,7 @@ class MapsStyle(CanvasStyle):
         return not session.offers("cell")
 
 
-class SequenceStyle(CanvasStyle):
+class SequenceCanvasStyle(CanvasStyle):
     """Shows a row for each position or, when folded, the layers once with their loops."""
 
     # Each layer has its menu in its title.
@@ -99,16 +102,18 @@ class SequenceStyle(CanvasStyle):
     def most_widening(self, architecture: Architecture) -> float:
         return MOST_ZOOM
 
-    def geometry(self, session: Session, area: QRectF, sight: QRectF, zoom: float) -> Geometry:
+    def geometry(self, session: Session, area: QRectF, viewport: QRectF, zoom: float) -> Geometry:
         if session.viewpoint.is_folded:
-            return folded_geometry(session.snapshot.architecture, area, sight, zoom)
-        return SequenceLayout(session, area, sight)
+            return FoldedGeometry(session.snapshot.architecture, area, viewport, zoom)
+        return SequenceLayout(session, area, viewport)
 
-    def drawing(self, session: Session, geometry: Geometry) -> type[Drawing]:
+    def drawing(self, session: Session, geometry: Geometry) -> type[ConnectionDrawing]:
         return FoldedDrawing if session.viewpoint.is_folded else UnrolledDrawing
 
-    def stand_in(self, session: Session, geometry: Geometry, q: Quantity) -> HitRegion | None:
-        return HitRegion(geometry.columns[q.layer + 1].box(0), q)
+    def fallback_region(
+        self, session: Session, geometry: Geometry, q: Quantity
+    ) -> HitRegion | None:
+        return HitRegion(geometry.column(q.layer).box(0), q)
 
     def panes_about(self, session: Session, q: Quantity) -> list[str]:
         return [] if theme.presenting else ["position"]
@@ -121,8 +126,8 @@ class SequenceStyle(CanvasStyle):
 
 _STYLES: dict[Form, CanvasStyle] = {
     "vector": CanvasStyle(),
-    "maps": MapsStyle(),
-    "sequence": SequenceStyle(),
+    "maps": MapsCanvasStyle(),
+    "sequence": SequenceCanvasStyle(),
 }
 
 

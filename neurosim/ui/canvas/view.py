@@ -4,7 +4,7 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from neurosim.lab.runs.stages import stages_at
 from neurosim.language import show_count, tr, trn
@@ -18,9 +18,15 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
 
+_ZOOM_STEP = 1.25
+# A network with more columns than this has the middle sizes left out of its caption.
+_MOST_LISTED_SIZES = 6
+
 
 class NetworkView(View):
-    # Every other frame: it is the dearest view to paint.
+    """Holds the canvas, a line with a caption and the zoom buttons, and the explanation."""
+
+    # It is the slowest view to paint, so it is refreshed only at every other frame.
     rest_seconds = 0.05
 
     def __init__(self, session: Session) -> None:
@@ -29,28 +35,25 @@ class NetworkView(View):
         self.picture = self.canvas
         self.caption = factory.label(style="faint", wrap=False)
         self.caption.setTextFormat(Qt.TextFormat.RichText)
-        zoom = [
-            factory.tool("−", lambda: self.canvas.zoom_by(0.8), tr("Zoom out")),
-            factory.tool("+", lambda: self.canvas.zoom_by(1.25), tr("Zoom in")),
-            factory.tool(tr("Fit"), lambda: self.canvas.zoom_by(0), tr("Fit the network")),
-        ]
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        signs = self._signs = factory.label(style="faint", wrap=False)
-        signs.setTextFormat(Qt.TextFormat.RichText)
-        dashes = f'<b style="color:{theme.colours.negative}">- - -</b>'
-        signs.setText(
-            f"<b>——</b> {escape(tr('positive'))} &nbsp; {dashes} {escape(tr('negative'))} &nbsp;"
-        )
-        foot = factory.row(self.caption, signs, *zoom, spacing=0)
-        foot.setContentsMargins(12, 0, 6, 0)
-        foot.setStretch(0, 1)
-        main = factory.column(self.canvas, foot, spacing=0)
+        zoom_buttons = [
+            factory.tool("−", lambda: self.canvas.zoom_by(1 / _ZOOM_STEP), tr("Zoom out")),
+            factory.tool("+", lambda: self.canvas.zoom_by(_ZOOM_STEP), tr("Zoom in")),
+            factory.tool(tr("Fit"), self.canvas.zoom_to_fit, tr("Fit the network")),
+        ]
+        self._legend = _make_legend()
+        footer = factory.row(self.caption, self._legend, *zoom_buttons, spacing=0)
+        footer.setContentsMargins(12, 0, 6, 0)
+        footer.setStretch(0, 1)
+        main = factory.column(self.canvas, footer, spacing=0)
         main.setStretch(0, 1)
         self.explanation = with_explanation(self, factory.holding(main))
-        session.explaining.connect(self._soon)
-        self.corner = self.viewpoint = ViewpointControls(session)
+        session.explaining.connect(self._on_explaining)
+        self.viewpoint = ViewpointControls(session)
+        self.corner = self.viewpoint
 
-    def _soon(self) -> None:
+    def _on_explaining(self) -> None:
+        # The signal's argument must not be passed on.
         self.refresh_soon()
 
     def rescale(self) -> None:
@@ -60,7 +63,7 @@ class NetworkView(View):
         super().rescale()
 
     def start_afresh(self) -> None:
-        self.canvas.zoom_by(0)
+        self.canvas.zoom_to_fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh_soon()
@@ -69,7 +72,7 @@ class NetworkView(View):
         self.canvas.refresh()
         self.viewpoint.refresh()
         self.explanation.setHidden(self._hides_explanation())
-        self._signs.setVisible(self._shows_key())
+        self._legend.setVisible(self._shows_legend())
         self.caption.setText(
             self._phases_text() if self.session.snapshot.stage else self._summary()
         )
@@ -85,8 +88,8 @@ class NetworkView(View):
             or session.is_explained
         )
 
-    def _shows_key(self) -> bool:
-        """Return whether the caption leaves room for the key to the lines, and needs one."""
+    def _shows_legend(self) -> bool:
+        """Return whether the caption leaves room for the legend, and the picture needs one."""
         snapshot = self.session.snapshot
         if snapshot.stage or snapshot.probe is not None or theme.presenting:
             return False
@@ -114,10 +117,21 @@ class NetworkView(View):
             parts.append(tr("Row {n}, with the present weights", n=show_count(snapshot.row + 1)))
         if style_of(self.session).explains_columns:
             sizes = snapshot.architecture.sizes
-            shown = sizes if len(sizes) < 7 else (*sizes[:2], "…", sizes[-1])
+            shown = sizes if len(sizes) <= _MOST_LISTED_SIZES else (*sizes[:2], "…", sizes[-1])
             parts.append(" → ".join(map(str, shown)))
         count = snapshot.architecture.parameter_count
         parts.append(trn("{n} weight or bias", "{n} weights and biases", count))
         if snapshot.compiled.project.data.scale:
             parts.append(tr("inputs scaled"))
         return " · ".join(parts)
+
+
+def _make_legend() -> QLabel:
+    """Return the label which says that a solid line is positive and a dashed one negative."""
+    legend = factory.label(style="faint", wrap=False)
+    legend.setTextFormat(Qt.TextFormat.RichText)
+    dashes = f'<b style="color:{theme.colours.negative}">- - -</b>'
+    legend.setText(
+        f"<b>——</b> {escape(tr('positive'))} &nbsp; {dashes} {escape(tr('negative'))} &nbsp;"
+    )
+    return legend

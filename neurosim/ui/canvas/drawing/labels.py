@@ -1,229 +1,195 @@
-"""The words and numbers around a network's units. Those in hand come first; the rest give way."""
+"""The names, biases, weights and deltas that are written around a network's units.
 
-from functools import cached_property
+A label is left out if an earlier one has taken its room. So the labels of the "highlighted" units
+and links, which are those that are lit or active, are written before the rest.
+"""
 
-import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from typing import NamedTuple
 
-from neurosim.engine.arithmetic import floats
+from PySide6.QtCore import QPointF, QRectF
+
 from neurosim.engine.layers import INPUTS
-from neurosim.language import show_percent, tr
+from neurosim.language import tr
 from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
-from neurosim.ui.canvas.drawing.base import LEFT, RIGHT
+from neurosim.ui.canvas.drawing.answers import AnswerDrawing
+from neurosim.ui.canvas.drawing.base import NORMAL, SMALL
 from neurosim.ui.canvas.drawing.weights import WeightDrawing
-from neurosim.ui.canvas.layout.geometry import LayerColumn, Link
+from neurosim.ui.canvas.layout.geometry import LayerColumn
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
+from neurosim.ui.canvas.layout.links import Link
 from neurosim.ui.widgets import theme
 
-_MOST_IN_HAND = 24
-# Of more classes than this, a tick marks the right one.
-_MOST_TARGETS = 4
-# Where along its connection a weight is tried, if its usual place is taken.
-_TRIES = (0.5, 0.7, 0.3, 0.62, 0.38, 0.78, 0.22)
+_MOST_HIGHLIGHTED_LINKS = 24
+# A network with no more units than this shows their deltas even if its weights have no room.
+_FEW_UNITS = 6
+_DELTA_HEIGHT = 36
+# Where along its link a weight is tried, if its usual places are taken.
+_SPARE_FRACTIONS = (0.5, 0.7, 0.3, 0.62, 0.38, 0.78, 0.22)
 
 
-class LabelledDrawing(WeightDrawing):
-    def labels(self) -> None:
+class _VisibleUnit(NamedTuple):
+    """A unit that is drawn by itself, and is on screen."""
+
+    layer: int
+    unit: int
+    column: LayerColumn
+
+    @property
+    def box(self) -> QRectF:
+        return self.column.box(self.unit)
+
+
+class LabelledDrawing(WeightDrawing, AnswerDrawing):
+    """Adds the method that labels the units and the links."""
+
+    def draw_labels(self) -> None:
+        """Write every label that has room, the most important first."""
         geometry = self.geometry
-        units = [
-            (layer, unit, column)
-            for layer, column in enumerate(geometry.columns, INPUTS)
-            if not column.is_band
-            for unit in geometry.in_sight(column)
-        ]
-        for layer, unit, column in units:
-            if layer == INPUTS:
-                self.input_label(column.box(unit), unit, column.pitch)
-            elif layer == self.architecture.depth - 1:
-                self._answer(unit, column)
-        units = [each for each in units if each[0] != INPUTS]
-        for layer, unit, column in units:
-            self.mark_kept(column.box(unit), self.unit_quantity(layer, unit))
-        in_hand = [each for each in units if self._is_in_hand(*each[:2])]
-        others = [each for each in units if each not in in_hand]
-        links = [link for each in geometry.links for link in each if link.source >= 0]
-        links = links if geometry.labels or self.lit or self.snapshot.stage else []
-        held = [link for link in links if self._holds(link)][:_MOST_IN_HAND]
-        for layer, unit, column in in_hand:
-            self._delta(layer, unit, column)
-        for link in sorted(held, key=lambda link: not self.is_lit(self._weight_of(link))):
-            self._weight(link)
-        for layer, unit, column in (*in_hand, *others):
-            if geometry.has_names(column):
-                self._name(layer, unit, column.box(unit))
-        if geometry.labels:
-            for link in links:
-                if link not in held:
-                    self._weight(link)
-        for layer, unit, column in (
-            others if geometry.labels or self.snapshot.stage or len(units) <= 6 else ()
-        ):
-            if column.units == 1 or column.pitch - column.size >= theme.px(36):
-                self._delta(layer, unit, column)
-        if geometry.labels:
+        self._label_inputs_and_outputs()
+        units = [unit for layer in range(self.architecture.depth) for unit in self._visible(layer)]
+        for unit in units:
+            self.draw_dropout_factor(unit.box, self.unit_quantity(unit.layer, unit.unit))
+
+        first_units = [unit for unit in units if self._is_unit_highlighted(unit)]
+        other_units = [unit for unit in units if unit not in first_units]
+        first_links = self._highlighted_links()
+        for unit in first_units:
+            self._draw_delta(unit)
+        for link in first_links:
+            self._draw_link_weight(link)
+        for unit in (*first_units, *other_units):
+            if geometry.has_room_for_names(unit.column):
+                self._draw_name(unit)
+        if geometry.weight_labels:
+            for link in geometry.weighted_links:
+                if link not in first_links:
+                    self._draw_link_weight(link)
+        if geometry.weight_labels or self.snapshot.stage or len(units) <= _FEW_UNITS:
+            for unit in other_units:
+                column = unit.column
+                if column.units == 1 or column.space_between_units >= theme.px(_DELTA_HEIGHT):
+                    self._draw_delta(unit)
+        if geometry.weight_labels:
             for layer in range(self.architecture.depth):
-                self._inner_values(layer)
+                self._draw_inner_values(layer)
 
-    def _inner_values(self, layer: int) -> None:
-        """Write the inner values that a layer shows, such as a normalisation's mean and spread."""
-        before, column = self.geometry.columns[layer : layer + 2]
-        across = (before.x + column.x) / 2
-        heights = [column.top + column.pitch * (k + 1) for k in range(column.units)]
-        for inner in EXPLAINERS[self.architecture.specs[layer].kind].inner_on_canvas:
-            q = self.trace_view.inner(self.quantity("sum", layer), inner)
-            places = [QPointF(across, height) for height in heights]
-            self.pill(places, [f"{inner.symbol} = {self.number(q)}"], q)
+    def _visible(self, layer: int) -> list[_VisibleUnit]:
+        column = self.geometry.column(layer)
+        if column.is_band:
+            return []
+        return [_VisibleUnit(layer, unit, column) for unit in self.geometry.visible_units(column)]
 
-    def is_winner(self, layer: int, unit: int) -> bool:
-        return layer == self.architecture.depth - 1 and unit in self._winners
+    def _label_inputs_and_outputs(self) -> None:
+        for _, unit, column in self._visible(INPUTS):
+            self.draw_input_label(column.box(unit), unit, column.pitch)
+        for _, unit, column in self._visible(self.architecture.depth - 1):
+            self.draw_answer(unit, column)
 
-    @cached_property
-    def _winners(self) -> set[int]:
-        """Of each group of outputs that stand for classes, the largest."""
-        last, trace = self.architecture.depth - 1, self.trace_view.trace
-        sums = floats(trace.layers[last].sum[:, self.snapshot.column])
-        second = trace.layers[last].output[-1, self.snapshot.column]
-        return {
-            head.first + int(second >= head.cutoff if head.cutoff else sums[head.span].argmax())
-            for head in self.architecture.heads
-            if head.units > 1
-            and head.levels
-            and self.session.is_revealed(self.quantity("output", last, head.span.stop - 1))
-        }
+    def _is_unit_highlighted(self, visible: _VisibleUnit) -> bool:
+        for q in self.lit:
+            is_same_unit = q.layer == visible.layer and q.unit == visible.unit
+            if is_same_unit and q.kind not in ("input", "loss"):
+                return True
+        return self.is_active(visible.layer, visible.unit)
 
-    def _is_in_hand(self, layer: int, unit: int) -> bool:
-        if not (self.lit or self.snapshot.stage):
-            return False
-        return self.is_active(layer, unit) or any(
-            q[1:3] == (layer, unit) and q.kind not in ("input", "loss") for q in self.lit
-        )
+    def _highlighted_links(self) -> list[Link]:
+        """Return the links that are lit, and then those that are active or enter a lit unit."""
+        if not self.lit and not self.snapshot.stage:
+            return []
+        links = [link for link in self.geometry.weighted_links if self._is_link_highlighted(link)]
+        links = links[:_MOST_HIGHLIGHTED_LINKS]
+        return sorted(links, key=lambda link: not self.is_lit(self.weight_of(link)))
 
-    def _weight_of(self, link: Link) -> Quantity:
-        return self.quantity("weight", link.layer, link.unit, link.source)
+    def _is_link_highlighted(self, link: Link) -> bool:
+        if self.lit:
+            output = self.unit_quantity(link.layer, link.unit)
+            if self.is_lit(self.weight_of(link)) or self.is_lit(output):
+                return True
+        return self.snapshot.stage is not None and self.is_link_active(link)
 
-    def _holds(self, link: Link) -> bool:
-        if not self.lit:
-            return bool(self.snapshot.stage) and self.carries(link)
-        q = self._weight_of(link)
-        is_lit = self.is_lit(q) or self.is_lit(q._replace(kind="output", source=0))
-        return is_lit or (bool(self.snapshot.stage) and self.carries(link))
-
-    def _name(self, layer: int, unit: int, box: QRectF) -> None:
-        """Over a unit: its name and, as far as there is room, its activation and its bias."""
-        spec, name = self.architecture.specs[layer], self.formatter.unit_name(layer, unit)
-        q, texts = self.quantity("weight", layer, unit, spec.bias_row), [name]
-        if len(self.session.project.network.layers[layer].activations) > 1:
-            texts.insert(
-                0, f"{name} · {tr(ACTIVATION_NAMES[self.architecture.activation(layer, unit)])}"
-            )
-        if not spec.rows:
-            q = self.quantity("sum", layer, unit)
-            sign = EXPLAINERS[spec.kind].unit_sign
-            texts = [f"{name}  ({sign})", name] if sign else [name]
-        elif self.geometry.labels or self._is_in_hand(layer, unit):
-            values = self.weight_texts(q)
-            bias = f"{self.formatter.bias} = {' → '.join(values)}"
-            texts = [f"{texts[0]}  ({bias})", bias, f"{self.formatter.bias} = {values[0]}", *texts]
-        centre, is_lit = QPointF(box.center().x(), box.top() - theme.px(8)), self.is_lit(q)
-        ground = theme.colour(self.colours.tint) if is_lit else theme.colour(self.colours.card, 0.8)
-        ink = self.colours.accent if is_lit else ""
-        for text in texts:
-            if self.width(text, 11) > self.geometry.gap - 6:
+    def _draw_name(self, visible: _VisibleUnit) -> None:
+        """Write over a unit its name and, as far as there is room, its activation and its bias."""
+        q, wordings = self._name_wordings(visible)
+        box = visible.box
+        centre = QPointF(box.center().x(), box.top() - theme.px(8))
+        if self.is_lit(q):
+            colour = self.colours.accent
+            background = theme.colour(self.colours.tint)
+        else:
+            colour = self.colours.faint
+            background = theme.colour(self.colours.card, 0.8)
+        for text in wordings:
+            width = self.text_width(text, SMALL)
+            if width > self.geometry.gap - 6:
                 continue
             # A long label may stand as far to the right as still covers its unit.
-            shift = QPointF(max(self.width(text, 11) - box.width(), 0) / 2, 0)
+            shift = QPointF(max(width - box.width(), 0) / 2, 0)
             for place in (centre, centre + shift):
-                if room := self.caption(place, text, 11, ink, ground):
-                    self.spots.append(HitRegion(room, q, text))
+                if label_box := self.draw_caption(place, text, SMALL, colour, background):
+                    self.hit_regions.append(HitRegion(label_box, q, text))
                     return
 
-    def _delta(self, layer: int, unit: int, column: LayerColumn) -> None:
-        q, box = self.quantity("delta", layer, unit), column.box(unit)
+    def _name_wordings(self, visible: _VisibleUnit) -> tuple[Quantity, list[str]]:
+        """Return the number that a click on a unit's name selects, and its texts, fullest first."""
+        layer, unit, _ = visible
+        spec = self.architecture.specs[layer]
+        name = self.formatter.unit_name(layer, unit)
+        if not spec.rows:
+            sign = EXPLAINERS[spec.kind].unit_sign
+            wordings = [f"{name}  ({sign})", name] if sign else [name]
+            return self.quantity("sum", layer, unit), wordings
+        wordings = [name]
+        if len(self.session.project.network.layers[layer].activations) > 1:
+            activation = tr(ACTIVATION_NAMES[self.architecture.activation(layer, unit)])
+            wordings.insert(0, f"{name} · {activation}")
+        bias = self.quantity("weight", layer, unit, spec.bias_row)
+        if self.geometry.weight_labels or self._is_unit_highlighted(visible):
+            values = self.weight_texts(bias)
+            old_and_new = f"{self.formatter.bias} = {' → '.join(values)}"
+            old_only = f"{self.formatter.bias} = {values[0]}"
+            wordings = [f"{wordings[0]}  ({old_and_new})", old_and_new, old_only, *wordings]
+        return bias, wordings
+
+    def _draw_delta(self, visible: _VisibleUnit) -> None:
+        """Write a unit's δ under it, or else to its right."""
+        q = self.quantity("delta", visible.layer, visible.unit)
         if self.racing or not self.trace_view.has(q) or self.snapshot.compiled.has_step_rule:
             return
-        if (stage := self.snapshot.stage) and stage.phase == "predict" and not self.is_lit(q):
+        stage = self.snapshot.stage
+        if stage and stage.phase == "predict" and not self.is_lit(q):
             return
-        text = f"δ = {self.number(q)}"
-        beside = box.right() + self.width(text, 12) / 2 + theme.px(9)
-        places = [QPointF(column.x, box.bottom() + theme.px(12))]
-        places += [QPointF(beside, y) for y in (box.bottom(), box.top())]
-        self.pill(places, [text], q, self.colours.back)
-
-    def _answer(self, unit: int, column: LayerColumn) -> None:
-        """Beside an output: what it stands for, its target, and the example's loss."""
-        last, box = self.architecture.depth - 1, column.box(unit)
-        output, target = (self.quantity(kind, last, unit) for kind in ("output", "target"))
-        name, has_target = (
-            self.formatter.unit_class(unit),
-            self.trace_view.has(target) and not self.racing,
-        )
-        lines: list[tuple[str, Quantity | None]] = [(name, None)] if name else []
-        if (own := self.own_number(output)) is not None:
-            lines = [
-                (f"{name or self.formatter.output} = {own}", output),
-                (tr("scaled {value}", value=self.number(output)), output),
-            ]
-        if has_target and self.architecture.head(unit).units <= _MOST_TARGETS:
-            aim = self.own_number(target) or self.number(target)
-            lines.insert(len(lines[:1]), (tr("target {value}", value=aim), target))
-        if has_target and column.units == 1:
-            loss = self.quantity("loss")
-            lines.append((tr("loss {value}", value=self.number(loss)), loss))
-        # A number is never cut short: it goes under its word.
-        width = self.geometry.area.right() - box.right() - theme.px(7) - 4
-        lines = [
-            (part, q)
-            for text, q in lines
-            for part in (text.rsplit(" ", 1) if q and self.width(text, 12) > width else [text])
+        box = visible.box
+        text = f"δ = {self.number_text(q)}"
+        beside_x = box.right() + self.text_width(text, NORMAL) / 2 + theme.px(9)
+        places = [
+            QPointF(visible.column.x, box.bottom() + theme.px(12)),
+            QPointF(beside_x, box.bottom()),
+            QPointF(beside_x, box.top()),
         ]
-        height, head = min(theme.px(17), column.pitch), self.architecture.head(unit)
-        room = column.pitch if column.units > 1 else self.geometry.sight.height()
-        lines = lines[: int(room // height)]
-        if height < theme.px(13):
-            # There is room only for the answer.
-            height, lines = theme.px(16), lines[: unit in self._winners]
-        for index, (text, q) in enumerate(lines):
-            top = box.center().y() + height * (index - len(lines) / 2)
-            line = QRectF(box.right() + theme.px(7), top, 0, height)
-            line.setRight(min(self.geometry.area.right() - 4, line.left() + theme.px(150)))
-            if not index and head.units > 1 and head.levels:
-                is_aim = has_target and self.trace_view.value(target) == head.levels[1]
-                self._bar(line, f"✓ {name}" if is_aim and len(lines) == 1 else name, output)
-            elif (not q or self.width(text, 12) <= line.width()) and self.claim(
-                self.inked(line, text, 12)
-            ):
-                ink = self.colours.accent if q and self.is_lit(q) else self.colours.faint
-                self.text(line, text, 12, ink, align=LEFT)
-                self.spots += [HitRegion(line, q, text)] if q else []
+        self.draw_pill(places, [text], q, self.colours.back)
 
-    def _bar(self, line: QRectF, name: str, q: Quantity) -> None:
-        """A class's name, on a bar as long as its output."""
-        if not self.claim(line):
-            return
-        colours, is_winner = self.colours, q.unit in self._winners
-        is_share = self.trace_view.activation(q) == "softmax" and self.session.is_revealed(q)
-        share = float(np.nan_to_num(self.trace_view.value(q))) if is_share else float(is_winner)
-        self.painter.setPen(Qt.PenStyle.NoPen)
-        for strength, length in ((0.07, 1), (0.4 if is_winner else 0.2, share)):
-            self.painter.setBrush(theme.colour(colours.accent, strength))
-            self.painter.drawRoundedRect(line.adjusted(0, 1, (length - 1) * line.width(), -1), 4, 4)
-        line = line.adjusted(theme.px(4), 0, -theme.px(3), 0)
-        percent = show_percent(share) if is_share and (is_winner or share >= 0.005) else ""
-        taken = self.width(percent, 12, is_winner) + theme.px(3)
-        if self.width(name[:3] + "…" * (len(name) > 3), 12, is_winner) + taken <= line.width():
-            self.text(line, percent, 12, colours.ink, is_winner, RIGHT)
-            line.setWidth(line.width() - taken)
-        self.text(line, name, 12, colours.ink if is_winner else colours.faint, is_winner, LEFT)
-
-    def _weight(self, link: Link) -> None:
-        q, stage = self._weight_of(link), self.snapshot.stage
-        places = [*map(link.at, self.geometry.tries(link) + _TRIES)]
-        if usual := self.geometry.labels.get(link[:3]):
-            places.insert(0, usual)
-        if stage and stage.phase == "backward" and self.carries(link):
-            ways = [f"← {self.number(q)}"], [self.number(q)]
-            any(self.pill(places, lines, q, self.colours.back) for lines in ways)
+    def _draw_link_weight(self, link: Link) -> None:
+        """Write a link's weight, with "←" before it while a delta goes back through it."""
+        q = self.weight_of(link)
+        fractions = self.geometry.label_fractions(link) + _SPARE_FRACTIONS
+        places = [link.point_at(fraction) for fraction in fractions]
+        if usual_place := self.geometry.weight_labels.get(link.weight_key):
+            places.insert(0, usual_place)
+        if self.is_going_backward and self.is_link_active(link):
+            value = self.number_text(q)
+            if not self.draw_pill(places, [f"← {value}"], q, self.colours.back):
+                self.draw_pill(places, [value], q, self.colours.back)
         else:
-            self.weight_pill(places, q)
+            self.draw_weight(places, q)
+
+    def _draw_inner_values(self, layer: int) -> None:
+        """Write the inner values that a layer shows, such as a normalisation's mean and spread."""
+        column = self.geometry.column(layer)
+        x = (self.geometry.column(layer - 1).x + column.x) / 2
+        for inner in EXPLAINERS[self.architecture.specs[layer].kind].inner_on_canvas:
+            q = self.trace_view.inner(self.quantity("sum", layer), inner)
+            rows = range(1, column.units + 1)
+            between_units = [QPointF(x, column.top + column.pitch * row) for row in rows]
+            self.draw_pill(between_units, [f"{inner.symbol} = {self.number_text(q)}"], q)

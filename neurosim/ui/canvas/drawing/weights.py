@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF
 
 from neurosim.teaching.notation.quantities import Quantity
-from neurosim.ui.canvas.drawing.base import Drawing
+from neurosim.ui.canvas.drawing.base import SMALL
+from neurosim.ui.canvas.drawing.connections import ConnectionDrawing
 from neurosim.ui.canvas.layout.hit_regions import HitRegion
-from neurosim.ui.widgets import theme
 
 # For the two lines in a filter's cell: the size of type, the decimals and the arrow, best first.
 _CELL_SETTINGS = (
@@ -24,7 +24,9 @@ _CELL_SETTINGS = (
 )
 
 
-class WeightDrawing(Drawing):
+class WeightDrawing(ConnectionDrawing):
+    """Adds the methods that write weights and biases."""
+
     def new_weight(self, q: Quantity) -> Quantity | None:
         """Return a weight's new value, if the step has changed it and there is time to read it."""
         if self.racing:
@@ -34,56 +36,61 @@ class WeightDrawing(Drawing):
     def weight_texts(self, q: Quantity) -> list[str]:
         """Return a weight's value, followed by its new one if the step has changed it."""
         if new := self.new_weight(q):
-            return [self.number(q), self.number(new)]
-        return [self.number(q)]
+            return [self.number_text(q), self.number_text(new)]
+        return [self.number_text(q)]
 
-    def weight_pill(self, places: Sequence[QPointF], q: Quantity, name: str = "") -> bool:
+    def draw_weight(self, places: Sequence[QPointF], q: Quantity, name: str = "") -> bool:
         """Write a weight as fully as one of these places allows, and say whether any did."""
-        return any(self.weight_lines(places, lines, q) for lines in self.weight_ways(q, name))
+        for lines in self.weight_wordings(q, name):
+            if self.draw_weight_pill(places, lines, q):
+                return True
+        return False
 
-    def weight_lines(self, places: Sequence[QPointF], lines: list[str], q: Quantity) -> bool:
-        """Write a weight in one way. The accent's colour is kept for a label with a new value."""
-        return self.pill(places, lines, q, self.colours.accent if "→" in lines[-1] else "")
+    def draw_weight_pill(self, places: Sequence[QPointF], lines: list[str], q: Quantity) -> bool:
+        """Draw a weight's pill, in colour if it has a new value, and say whether it had room."""
+        return self.draw_pill(places, lines, q, self.colours.accent if "→" in lines[-1] else "")
 
-    def weight_ways(self, q: Quantity, name: str = "") -> list[list[str]]:
+    def weight_wordings(self, q: Quantity, name: str = "") -> list[list[str]]:
         """Return the lines of each way to write a weight, from the fullest to the shortest."""
         old, *new = self.weight_texts(q)
         beginnings = [f"{name} = {old}", old] if name else [old]
         if not new:
             return [[beginning] for beginning in beginnings]
-        ways = []
+        wordings = []
         for beginning in beginnings:
-            ways += [[beginning, f"→ {new[0]}"], [f"{beginning} → {new[0]}"]]
+            wordings += [[beginning, f"→ {new[0]}"], [f"{beginning} → {new[0]}"]]
         # With room for one number, it is the one that the values beside it come from.
-        return [*ways, [old]]
+        return [*wordings, [old]]
 
-    def bias_caption(self, places: Sequence[QPointF], q: Quantity) -> None:
+    def draw_bias(self, places: Sequence[QPointF], q: Quantity) -> None:
         """Write a bias such as "b = 0 → 0.1" in the first free place, on two lines if need be."""
         old, *new = self.weight_texts(q)
         lines = [f"{self.formatter.bias} = {old}", *(f"→ {value}" for value in new)]
-        ink = self.colours.accent if new or self.is_lit(q) else ""
+        colour = self.colours.accent if new or self.is_lit(q) else ""
         for centre in places:
-            if box := self.caption(centre, " ".join(lines), 11, ink):
-                self.spots.append(HitRegion(box, q, " ".join(lines)))
+            if box := self.draw_caption(centre, " ".join(lines), SMALL, colour):
+                self.hit_regions.append(HitRegion(box, q, " ".join(lines)))
                 return
         centre = places[0]
         for line in lines:
-            if not (box := self.caption(centre, line, 11, ink)):
+            box = self.draw_caption(centre, line, SMALL, colour)
+            if not box:
                 return
-            self.spots.append(HitRegion(box, q, line))
+            self.hit_regions.append(HitRegion(box, q, line))
             centre = centre + QPointF(0, box.height())
 
-    def weight_cell(self, box: QRectF, q: Quantity) -> None:
+    def draw_weight_cell(self, box: QRectF, q: Quantity) -> None:
         """Write a weight in a filter's cell, with its new value under the old one."""
         if new := self.new_weight(q):
             upper = box.adjusted(0, 1, 0, -box.height() / 2)
             lower = upper.translated(0, upper.height())
             for size, digits, arrow in _CELL_SETTINGS:
-                old, change = self.number(q, digits), arrow + self.number(new, digits)
-                is_low_enough = theme.px(max(size, self._least)) <= upper.height()
-                width = max(self.width(old, size), self.width(change, size))
+                old = self.number_text(q, digits)
+                change = arrow + self.number_text(new, digits)
+                is_low_enough = self.line_height(size) <= upper.height()
+                width = max(self.text_width(old, size), self.text_width(change, size))
                 if is_low_enough and width <= box.width() - 3 and change != arrow + old:
-                    self.text(upper, old, size, self.colours.ink)
-                    self.text(lower, change, size, self.colours.accent)
+                    self.draw_text(upper, old, size, self.colours.ink)
+                    self.draw_text(lower, change, size, self.colours.accent)
                     return
-        self.value_in(box, q, False)
+        self.draw_value(box, q, is_cell=True)

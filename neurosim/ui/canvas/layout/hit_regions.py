@@ -1,4 +1,4 @@
-"""The places on the canvas that hold numbers."""
+"""The rectangles on the canvas that hold numbers, which the mouse and the arrow keys select."""
 
 import math
 from typing import NamedTuple
@@ -7,62 +7,78 @@ from PySide6.QtCore import QPointF, QRectF
 
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 
+# The `stride` of a grid whose cells are inner values of one unit, such as an LSTM's gates.
+SAME_UNIT = 0
+
 
 class HitRegion(NamedTuple):
-    """A number on the canvas: it can be clicked, and reached with the arrow keys."""
+    """A rectangle that shows one number, or a grid of numbers such as a map or a filter."""
 
     box: QRectF
+    # In a grid, this is the number in the first cell.
     quantity: Quantity
+    # What is written in it, if anything.
     text: str = ""
-    # A band or a picture has rows and columns of units, of which `quantity` is the first.
+    # The (rows, columns) of a grid. It is empty for one number.
     cells: tuple[int, ...] = ()
-    # From one cell's unit to the next. At 0 the cells are one unit's inner values.
+    # How much the unit's index grows from one cell to the next, or SAME_UNIT.
     stride: int = 1
 
-    def cell(self, number: int) -> "HitRegion":
-        (rows, columns), box = self.cells, self.box
-        row, column = divmod(number, columns)
-        width, height = box.width() / columns, box.height() / rows
-        place = QRectF(box.left() + column * width, box.top() + row * height, width, height)
-        q = self.quantity
+    def cell(self, index: int) -> "HitRegion":
+        """Return the region of one of a grid's cells, which are counted row by row."""
+        rows, columns = self.cells
+        row, column = divmod(index, columns)
+        width = self.box.width() / columns
+        height = self.box.height() / rows
+        box = QRectF(self.box.left() + column * width, self.box.top() + row * height, width, height)
+        first = self.quantity
         if self._is_one_unit:
-            return HitRegion(place, q._replace(source=q.source + number))
-        return HitRegion(place, q._replace(unit=q.unit + number * self.stride))
+            return HitRegion(box, first._replace(source=first.source + index))
+        return HitRegion(box, first._replace(unit=first.unit + index * self.stride))
 
     def holds(self, q: Quantity) -> bool:
-        """Whether one of its cells has this number, or another of the same unit or weight."""
-        own = self.quantity
-        if not self.cells or q.layer != own.layer or _family(q) != _family(own):
+        """Return whether a cell of this grid shows `q`, or another number of its unit or weight."""
+        first = self.quantity
+        if not self.cells or q.layer != first.layer or _family(q) != _family(first):
             return False
-        if (
-            "inner" in (own.kind, q.kind)
-            and self.stride != 1
-            and (q.kind, q.source * bool(self.stride)) != (own.kind, own.source * bool(self.stride))
-        ):
-            return False
-        is_own = q.unit == own.unit if self._is_one_unit else (q.unit - own.unit) % self.stride == 0
-        return is_own and 0 <= self._number(q) < math.prod(self.cells)
+        if "inner" in (first.kind, q.kind) and self.stride != 1:
+            # In a sequence, inner values have grids of their own, apart from the outputs.
+            is_other_value = self.stride != SAME_UNIT and q.source != first.source
+            if q.kind != first.kind or is_other_value:
+                return False
+        if self._is_one_unit:
+            has_unit = q.unit == first.unit
+        else:
+            has_unit = (q.unit - first.unit) % self.stride == 0
+        return has_unit and 0 <= self._index_of(q) < math.prod(self.cells)
 
-    def part(self, q: Quantity) -> "HitRegion":
-        return self.cell(self._number(q))._replace(quantity=q)
+    def cell_of(self, q: Quantity) -> "HitRegion":
+        """Return the region of a number that this grid `holds`."""
+        return self.cell(self._index_of(q))._replace(quantity=q)
 
-    def _number(self, q: Quantity) -> int:
-        own = self.quantity
-        return q.source - own.source if self._is_one_unit else (q.unit - own.unit) // self.stride
+    def cell_at(self, point: QPointF) -> "HitRegion":
+        """Return the cell under a point, or the region itself if it is not a grid."""
+        if not self.cells:
+            return self
+        rows, columns = self.cells
+        offset = point - self.box.topLeft()
+        row = min(int(offset.y() / self.box.height() * rows), rows - 1)
+        column = min(int(offset.x() / self.box.width() * columns), columns - 1)
+        return self.cell(row * columns + column)
+
+    def _index_of(self, q: Quantity) -> int:
+        if self._is_one_unit:
+            return q.source - self.quantity.source
+        return (q.unit - self.quantity.unit) // self.stride
 
     @property
     def _is_one_unit(self) -> bool:
-        return self.quantity.kind in WEIGHT_KINDS or not self.stride
-
-    def at(self, point: QPointF) -> "HitRegion":
-        if not self.cells:
-            return self
-        (rows, columns), offset = self.cells, point - self.box.topLeft()
-        row = min(int(offset.y() / self.box.height() * rows), rows - 1)
-        return self.cell(
-            row * columns + min(int(offset.x() / self.box.width() * columns), columns - 1)
-        )
+        """Whether the cells are one unit's weights or inner values, and so differ in `source`."""
+        return self.quantity.kind in WEIGHT_KINDS or self.stride == SAME_UNIT
 
 
 def _family(q: Quantity) -> str:
-    return "weight" if q.kind in WEIGHT_KINDS else q.kind if q.kind in ("input", "loss") else "unit"
+    """Return what a number belongs to: a "weight", an "input", the "loss" or a "unit"."""
+    if q.kind in WEIGHT_KINDS:
+        return "weight"
+    return q.kind if q.kind in ("input", "loss") else "unit"

@@ -1,4 +1,4 @@
-"""Where the maps of a layer stand, each beside its filter."""
+"""Where the feature maps of a layer stand, each to the right of the filter that makes it."""
 
 import math
 from typing import NamedTuple
@@ -11,11 +11,23 @@ from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.ui.widgets import theme
 
 # Up to this side a map is drawn to be read cell by cell, and its filter has cells of the same size.
-PENCIL_SIDE = 8
-_LARGEST_CELL, _LARGEST_MAP, _FILTER_SHARE, _POOLED_SHARE = 40, 130, 0.62, 0.85
+_SMALL_SIDE = 8
+# These are in pixels.
+_LARGEST_CELL = 40
+_SMALLEST_CELL = 0.05
+_LARGEST_MAP = 130
+_GAP = 4
+_BIAS_HEIGHT = 18
+# A filter's height as a share of a large map's, and a pooled map's as a share of its source's.
+_FILTER_SHARE = 0.62
+_POOLED_SHARE = 0.85
+# Up to this many small filters have their biases written under them.
+_MOST_BIASES = 3
 
 
 class Tiles(NamedTuple):
+    """The rectangles of one layer's maps and filters, in the order of its channels."""
+
     maps: tuple[QRectF, ...] = ()
     # None are drawn if a filter has several grids, unless those are a colour picture's.
     filters: tuple[QRectF, ...] = ()
@@ -28,69 +40,92 @@ class Tiles(NamedTuple):
         return whole
 
 
+def is_small_map(shape: tuple[int, ...]) -> bool:
+    """Return whether maps of shape (channels, rows, columns) are to be read cell by cell."""
+    return max(shape[1:]) <= _SMALL_SIDE
+
+
 def is_colour(architecture: Architecture, layer: int) -> bool:
+    """Return whether this is an input whose three channels are drawn as one colour picture."""
     return layer == INPUTS and architecture.output_shape(layer)[0] == 3
 
 
 def pooled_tiles(architecture: Architecture, layer: int, source: Tiles, x: float) -> Tiles:
-    """Each map level with the one that it comes from, and smaller."""
-    _, height, width = architecture.output_shape(layer)
+    """Place a pooling's maps around `x`, each level with its source map and a little smaller."""
+    _, rows, columns = architecture.output_shape(layer)
     first = source.maps[0]
-    cell = _POOLED_SHARE * min(first.width() / width, first.height() / height)
+    cell_side = _POOLED_SHARE * min(first.width() / columns, first.height() / rows)
     lefts = sorted({box.left() for box in source.maps})
-    step, maps = cell * width + theme.px(4), []
-    for box in source.maps:
-        across = lefts.index(box.left()) - (len(lefts) - 1) / 2
-        maps.append(QRectF(0, 0, cell * width, cell * height))
-        maps[-1].moveCenter(QPointF(x + step * across, box.center().y()))
+    step_x = cell_side * columns + theme.px(_GAP)
+    maps = []
+    for source_box in source.maps:
+        steps_from_middle = lefts.index(source_box.left()) - (len(lefts) - 1) / 2
+        box = QRectF(0, 0, cell_side * columns, cell_side * rows)
+        box.moveCenter(QPointF(x + step_x * steps_from_middle, source_box.center().y()))
+        maps.append(box)
     return Tiles(tuple(maps))
 
 
-def tiles_of(architecture: Architecture, layer: int, room: QRectF, zoom: float) -> Tiles:
-    """In as many columns as make them largest."""
-    channels, height, width = architecture.output_shape(layer)
-    count, spec = (
-        1 if is_colour(architecture, layer) else channels,
-        architecture.specs[max(layer, 0)],
-    )
-    # The filter's height and width, in the map's cells.
-    tall = wide = 0.0
-    is_drawn = layer != INPUTS and (
-        spec.input_shapes[0][0] == 1 or is_colour(architecture, spec.sources[0])
-    )
-    if is_drawn and isinstance(spec, ConvolutionSpec):
-        is_small = max(spec.input_shapes[0][1:]) <= PENCIL_SIDE
-        scale = 1 if is_small else _FILTER_SHARE * height / spec.window.size[0]
-        tall, wide = (side * scale for side in spec.window.size)
-    gap = theme.px(4)
-    # A few small filters have their biases written under them.
-    has_biases = bool(wide) and 1 < count <= 3 and max(spec.input_shapes[0][1:]) <= PENCIL_SIDE
-    row_gap = theme.px(18) if has_biases else gap
-    between = gap * (1.5 if max(height, width) > PENCIL_SIDE else 4) * bool(wide)
-    largest = zoom * theme.scale * min(_LARGEST_CELL, _LARGEST_MAP / max(height, width))
-    largest = (
-        zoom * theme.px(_LARGEST_CELL)
-        if max(architecture.output_shape(INPUTS)[1:]) <= PENCIL_SIDE
-        else largest
-    )
+def fitted_tiles(architecture: Architecture, layer: int, room: QRectF, zoom: float) -> Tiles:
+    """Place a layer's maps and filters in `room`, in as many columns as make them largest."""
+    shape = architecture.output_shape(layer)
+    channels, map_height, map_width = shape
+    count = 1 if is_colour(architecture, layer) else channels
+    # The sizes of maps and filters are counted in the map's cells, and the gaps in pixels.
+    filter_height = filter_width = filter_gap = 0.0
+    column_gap = row_gap = theme.px(_GAP)
+    if spec := _convolution_with_drawn_filters(architecture, layer):
+        reads_small_maps = is_small_map(spec.input_shapes[0])
+        scale = 1 if reads_small_maps else _FILTER_SHARE * map_height / spec.window.size[0]
+        filter_height, filter_width = (side * scale for side in spec.window.size)
+        filter_gap = column_gap * (4 if is_small_map(shape) else 1.5)
+        if reads_small_maps and 1 < count <= _MOST_BIASES:
+            row_gap = theme.px(_BIAS_HEIGHT)
+    pair_width = map_width + filter_width
+    pair_height = max(map_height, filter_height)
+    largest_cell = _largest_cell(architecture, layer, zoom)
 
-    def cell(across: int) -> float:
-        down = math.ceil(count / across)
-        by_width = ((room.width() + gap) / across - gap - between) / (width + wide)
-        return min(
-            by_width, ((room.height() + row_gap) / down - row_gap) / max(height, tall), largest
-        )
+    def cell_side(columns: int) -> float:
+        rows = math.ceil(count / columns)
+        by_width = ((room.width() + column_gap) / columns - column_gap - filter_gap) / pair_width
+        by_height = ((room.height() + row_gap) / rows - row_gap) / pair_height
+        return min(by_width, by_height, largest_cell)
 
-    across = max(range(1, count + 1), key=lambda k: (round(cell(k), 2), -k))
-    side, down = max(cell(across), 0.05), math.ceil(count / across)
-    step_x, step_y = side * (width + wide) + between + gap, side * max(height, tall) + row_gap
-    left = room.center().x() - (across * step_x - gap) / 2
-    top = room.center().y() - (down * step_y - row_gap) / 2
-    maps, filters = [], []
-    for number in range(count):
-        x, y = left + step_x * (number // down), top + step_y * (number % down + 0.5) - row_gap / 2
-        filters.append(QRectF(x, y - side * tall / 2, side * wide, side * tall))
-        maps.append(
-            QRectF(x + side * wide + between, y - side * height / 2, side * width, side * height)
-        )
-    return Tiles(tuple(maps), tuple(filters) if wide else ())
+    # Of equally good arrangements, `max` takes the first, which has the fewest columns.
+    columns = max(range(1, count + 1), key=lambda columns: round(cell_side(columns), 2))
+    rows = math.ceil(count / columns)
+    side = max(cell_side(columns), _SMALLEST_CELL)
+    step_x = side * pair_width + filter_gap + column_gap
+    step_y = side * pair_height + row_gap
+    left = room.center().x() - (columns * step_x - column_gap) / 2
+    top = room.center().y() - (rows * step_y - row_gap) / 2
+    maps = []
+    filters = []
+    for channel in range(count):
+        column, row = divmod(channel, rows)
+        x = left + step_x * column
+        middle = top + step_y * (row + 0.5) - row_gap / 2
+        filter_top = middle - side * filter_height / 2
+        filters.append(QRectF(x, filter_top, side * filter_width, side * filter_height))
+        map_left = x + side * filter_width + filter_gap
+        map_top = middle - side * map_height / 2
+        maps.append(QRectF(map_left, map_top, side * map_width, side * map_height))
+    return Tiles(tuple(maps), tuple(filters) if spec else ())
+
+
+def _convolution_with_drawn_filters(
+    architecture: Architecture, layer: int
+) -> ConvolutionSpec | None:
+    """Return the layer's spec if it has filters that can each be drawn as one picture."""
+    spec = None if layer == INPUTS else architecture.specs[layer]
+    if not isinstance(spec, ConvolutionSpec):
+        return None
+    reads_one_picture = spec.input_shapes[0][0] == 1 or is_colour(architecture, spec.sources[0])
+    return spec if reads_one_picture else None
+
+
+def _largest_cell(architecture: Architecture, layer: int, zoom: float) -> float:
+    if is_small_map(architecture.output_shape(INPUTS)):
+        return zoom * theme.px(_LARGEST_CELL)
+    longer_side = max(architecture.output_shape(layer)[1:])
+    return zoom * theme.scale * min(_LARGEST_CELL, _LARGEST_MAP / longer_side)

@@ -1,7 +1,7 @@
 """The parts of a layer's menu that set its options and add a layer after it.
 
 The entries come from each kind's explainer. How they are arranged depends on the form of the
-values, and there is a class for each form.
+values, which is "vector", "maps" or "sequence". `FORM_MENUS` has an object for each form.
 """
 
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class FormMenus:
             _add_activation_menu(session, menu, layer)
         elif session.snapshot.architecture.specs[layer].has_activation:
             _fill_activations(session, menu, layer)
-        add_actions(session, menu, _changes(session, layer))
+        add_actions(session, menu, _option_changes(session, layer))
 
     def fill_additions(self, session: Session, menu: QMenu, layer: int) -> None:
         """Add the entries that put a new layer after a hidden one, or after the inputs."""
@@ -67,22 +67,25 @@ class SequenceMenus(FormMenus):
         if session.project.network.layers[layer].is_sized and layer < architecture.depth - 1:
             resize = partial(structure_edits.resize_layer, index=layer)
             units = architecture.output_shape(layer)[0]
-            sizes = [MenuAction(str(n), partial(resize, units=n), n == units) for n in _UNIT_COUNTS]
+            sizes = [
+                MenuAction(str(count), partial(resize, units=count), checked=count == units)
+                for count in _UNIT_COUNTS
+            ]
             add_submenu(session, menu, tr("Units"), sizes)
         _add_option_menus(session, menu, layer)
         _add_activation_menu(session, menu, layer)
-        add_actions(session, menu, _changes(session, layer))
+        add_actions(session, menu, _option_changes(session, layer))
         add_actions(session, menu, _block_changes(session, layer))
 
     def fill_additions(self, session: Session, menu: QMenu, layer: int) -> None:
         dense = partial(structure_edits.insert_layer, index=layer + 1)
         kinds = _additions(session, layer).values()
-        actions = [_new_block(layer), *kinds, MenuAction(tr("A dense layer"), dense)]
+        actions = [_add_block_action(layer), *kinds, MenuAction(tr("A dense layer"), dense)]
         add_submenu(session, menu, tr("Add after it"), actions)
 
     def insertions(self, session: Session, layer: int) -> list[MenuAction]:
-        """Leave out the kinds that could as well follow a vector."""
-        actions = [_new_block(layer)]
+        """Return a transformer block, and the kinds of layer that could not follow a vector."""
+        actions = [_add_block_action(layer)]
         for kind, action in _additions(session, layer).items():
             if "vector" not in EXPLAINERS[kind].add_entries:
                 actions.append(action)
@@ -107,7 +110,7 @@ def _additions(session: Session, layer: int) -> dict[str, MenuAction]:
     return actions
 
 
-def _new_block(layer: int) -> MenuAction:
+def _add_block_action(layer: int) -> MenuAction:
     return MenuAction(tr("A transformer block"), partial(structure_edits.add_block, index=layer))
 
 
@@ -121,12 +124,12 @@ def _add_option_menus(session: Session, menu: QMenu, layer: int) -> bool:
         for value, text in choices.items():
             # The spec holds a window's side once for the rows and once for the columns.
             is_chosen = current in (value, (value, value))
-            actions.append(MenuAction(text, _setting(layer, key, value), is_chosen))
+            actions.append(MenuAction(text, _option_edit(layer, key, value), is_chosen))
         add_submenu(session, menu, title, actions)
     return bool(option_menus)
 
 
-def _changes(session: Session, layer: int) -> Iterator[MenuAction]:
+def _option_changes(session: Session, layer: int) -> Iterator[MenuAction]:
     """Yield the actions that change the layer's kind, or turn one of its options on or off."""
     spec = session.snapshot.architecture.specs[layer]
     explainer = EXPLAINERS[spec.kind]
@@ -135,14 +138,16 @@ def _changes(session: Session, layer: int) -> Iterator[MenuAction]:
         yield MenuAction(tr(text), partial(structure_edits.change_kind, index=layer, kind=kind))
     for key, text in explainer.option_switches.items():
         is_on = getattr(spec, key)
-        yield MenuAction(tr(text), _setting(layer, key, not is_on), is_on)
+        yield MenuAction(tr(text), _option_edit(layer, key, not is_on), is_on)
 
 
-def _setting(layer: int, key: str, value: object) -> edits.Edit:
+def _option_edit(layer: int, key: str, value: object) -> edits.Edit:
+    """Return the edit that gives one of a layer's options a value."""
     return lambda project: edits.set_options(project, layer, **{key: value})
 
 
 def _block_changes(session: Session, layer: int) -> Iterator[MenuAction]:
+    """Yield the actions for the transformer block that a layer is in, if any."""
     for span in blocks_of(session.project.network):
         if layer in span:
             add = partial(structure_edits.add_block, index=span[-1])
@@ -160,8 +165,9 @@ def _add_activation_menu(session: Session, menu: QMenu, layer: int) -> None:
 def _fill_activations(session: Session, menu: QMenu, layer: int) -> None:
     architecture = session.snapshot.architecture
     spec = architecture.specs[layer]
-    names = [name for name in get_args(ActivationName) if _accepts(spec, name)]
+    names = [name for name in get_args(ActivationName) if _accepts_activation(spec, name)]
     if layer == architecture.depth - 1 and len(session.project.data.targets) > 1:
+        # Each target then gets the activation that suits it.
         names.append("auto")
     for name in names:
         edit = partial(edits.set_activation, index=layer, activation=name)
@@ -170,7 +176,7 @@ def _fill_activations(session: Session, menu: QMenu, layer: int) -> None:
         factory.entry(menu, text, partial(apply_edit, session, edit), is_chosen)
 
 
-def _accepts(spec: LayerSpec, activation: str) -> bool:
+def _accepts_activation(spec: LayerSpec, activation: str) -> bool:
     try:
         spec.check_activation(activation)
     except LayerError:
