@@ -1,1 +1,4 @@
-"""A project as Python: a NumPy script that predicts, and PyTorch that trains."""
+"""Exports a project as Python source: `script.py` predicts, and `pytorch/training.py` trains.
+
+The modules here only write text. Nothing in them runs the code that they write.
+"""

@@ -19,6 +19,7 @@ from neurosim.data import preparation
 from neurosim.language import tr
 
 FOLDER = Path(preparation.__file__).parent
+# The messages of these exceptions are translated, as the docstrings are.
 _ERRORS = ("Unreadable", "Unknown", "WrongUnit", "UnsureMark")
 
 
@@ -29,7 +30,7 @@ class _Definition(NamedTuple):
     lines: list[bytes]
 
 
-class _Modules(NamedTuple):
+class _ParsedModules(NamedTuple):
     """What some modules define and import, by name. A definition comes after all that it uses."""
 
     definitions: dict[str, _Definition]
@@ -39,34 +40,49 @@ class _Modules(NamedTuple):
 class Included(NamedTuple):
     """Source that was copied, and the imports that it needs."""
 
-    # Each module, with a name to take from it or else nothing.
+    # ("math", "") stands for `import math`, and ("math", "pi") for `from math import pi`.
     imports: set[tuple[str, str]]
     source: str
 
-    def import_lines(self, more_modules: Iterable[str] = ()) -> list[str]:
-        """Write the imports, with those of some more modules, in the usual order."""
-        modules = {module for module, name in self.imports if not name} | set(more_modules)
-        lines = [f"import {module}" for module in sorted(modules)]
-        named = sorted((module, name) for module, name in self.imports if name)
-        for module, pairs in groupby(named, key=lambda pair: pair[0]):
-            lines.append(f"from {module} import {', '.join(name for _, name in pairs)}")
-        return lines
+
+def import_lines(imports: set[tuple[str, str]], more_modules: Iterable[str] = ()) -> list[str]:
+    """Return the statements for the imports of an `Included` and some more modules, sorted."""
+    modules = {module for module, name in imports if not name} | set(more_modules)
+    lines = [f"import {module}" for module in sorted(modules)]
+    named = sorted((module, name) for module, name in imports if name)
+    for module, pairs in groupby(named, key=lambda pair: pair[0]):
+        lines.append(f"from {module} import {', '.join(name for _, name in pairs)}")
+    return lines
 
 
 def included(code: str) -> Included:
     """Return the preparation's definitions that this code names, and all that those need."""
-    modules = _read(*sorted(FOLDER.glob("*.py")))
-    return _copy(_names_in(ast.parse(code)), modules)
+    return _copy(_names_in(ast.parse(code)), _read_preparation())
 
 
 def included_function(function: Callable[..., object]) -> Included:
-    """Return a function with what it needs from its own module, and without type annotations."""
+    """Return a function with what it needs from its own module, and without type annotations.
+
+    Raise ValueError if one of their names is also defined in `data/preparation`. A script would
+    hold both definitions, and the later would silently replace the earlier.
+    """
     modules = _read(Path(inspect.getfile(function)), keep_annotations=False)
+    copied_names = _needed_names({function.__name__}, modules) & modules.definitions.keys()
+    clashes = copied_names & _read_preparation().definitions.keys()
+    if clashes:
+        raise ValueError(
+            f"{function.__module__} and data/preparation both define {', '.join(sorted(clashes))}. "
+            "Exported scripts copy from both, so rename one of them."
+        )
     return _copy({function.__name__}, modules)
 
 
-def _copy(names: set[str], modules: _Modules) -> Included:
-    """Return the definitions that have these names, and all that those need in turn."""
+def _read_preparation() -> _ParsedModules:
+    return _read(*sorted(FOLDER.glob("*.py")))
+
+
+def _needed_names(names: set[str], modules: _ParsedModules) -> set[str]:
+    """Return these names, those that their definitions use, and so on."""
     needed: set[str] = set()
     waiting = set(names)
     while waiting:
@@ -74,6 +90,12 @@ def _copy(names: set[str], modules: _Modules) -> Included:
         needed.add(name)
         if name in modules.definitions:
             waiting |= _names_in(modules.definitions[name].node) - needed
+    return needed
+
+
+def _copy(names: set[str], modules: _ParsedModules) -> Included:
+    """Return the definitions that have these names, and all that those need in turn."""
+    needed = _needed_names(names, modules)
     source = ""
     was_constant = False
     for name, definition in modules.definitions.items():
@@ -90,15 +112,16 @@ def user_texts(node: ast.AST) -> Iterator[tuple[ast.expr, str, bool]]:
     """Yield each docstring and error message: its node, its text, and whether it is a docstring."""
     for inner in ast.walk(node):
         if isinstance(inner, ast.FunctionDef | ast.ClassDef):
-            first, about = inner.body[0], ast.get_docstring(inner)
-            if about and isinstance(first, ast.Expr):
-                yield first.value, " ".join(about.split()), True
+            first = inner.body[0]
+            docstring = ast.get_docstring(inner)
+            if docstring and isinstance(first, ast.Expr):
+                yield first.value, " ".join(docstring.split()), True
         elif isinstance(inner, ast.Call) and getattr(inner.func, "id", "") in _ERRORS:
             yield inner.args[0], ast.literal_eval(inner.args[0]), False
 
 
 @cache
-def _read(*paths: Path, keep_annotations: bool = True) -> _Modules:
+def _read(*paths: Path, keep_annotations: bool = True) -> _ParsedModules:
     """Parse these modules, each after those of them that it imports."""
     definitions: dict[str, _Definition] = {}
     imports: dict[str, tuple[str, str]] = {}
@@ -127,7 +150,7 @@ def _read(*paths: Path, keep_annotations: bool = True) -> _Modules:
 
     for path in paths:
         read(path.stem)
-    return _Modules(definitions, imports)
+    return _ParsedModules(definitions, imports)
 
 
 class _AnnotationRemover(ast.NodeTransformer):
@@ -156,20 +179,28 @@ def _names_in(node: ast.AST) -> set[str]:
 
 def _translated(definition: _Definition) -> str:
     """Return a definition's source with its texts translated, and without its comments."""
-    node, lines = definition.node, list(definition.lines)
+    node = definition.node
+    lines = list(definition.lines)
+    last_line = node.end_lineno or 0
+    # Replacing from the bottom up keeps the line numbers of the remaining texts right.
     texts = sorted(user_texts(node), key=lambda found: found[0].lineno, reverse=True)
-    last = node.end_lineno or 0
-    for place, text, is_docstring in texts:
-        start, stop = place.lineno - 1, place.end_lineno or 0
-        literal = _docstring(tr(text), place.col_offset) if is_docstring else repr(tr(text))
-        before, after = lines[start][: place.col_offset], lines[stop - 1][place.end_col_offset :]
+    for text_node, text, is_docstring in texts:
+        start = text_node.lineno - 1
+        stop = text_node.end_lineno or 0
+        literal = _docstring(tr(text), text_node.col_offset) if is_docstring else repr(tr(text))
+        before = lines[start][: text_node.col_offset]
+        after = lines[stop - 1][text_node.end_col_offset :]
         lines[start:stop] = [before + literal.encode() + after]
-        last -= stop - start - 1
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-    return re.sub(r"(?m)^ *#.*\n", "", b"\n".join(lines[first - 1 : last]).decode())
+        last_line -= stop - start - 1
+    first_line = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    source = b"\n".join(lines[first_line - 1 : last_line]).decode()
+    return re.sub(r"(?m)^ *#.*\n", "", source)
 
 
 def _docstring(text: str, indent: int) -> str:
+    """Return a docstring's literal, wrapped for a place that is indented by so many spaces."""
     lines = textwrap.wrap(text, 92 - indent)
-    closing = [""] if len(lines) > 1 else []
-    return '"""' + f"\n{' ' * indent}".join([*lines, *closing]) + '"""'
+    if len(lines) > 1:
+        # The closing quotes get a line of their own.
+        lines.append("")
+    return '"""' + f"\n{' ' * indent}".join(lines) + '"""'

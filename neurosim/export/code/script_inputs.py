@@ -1,4 +1,7 @@
-"""The lines of a script that hold its fitted preparation."""
+"""Writes the constants with which a script prepares its inputs, such as each column's mean.
+
+They were fitted to the training rows. The code that uses them is copied by `included_source.py`.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -17,20 +20,22 @@ def cell_columns(compiled: CompiledProject) -> list[int]:
     """List the columns that the network reads as numbers, categories or tokens."""
     data = compiled.project.data
     return sorted(
-        k for k in varied_columns(compiled.examples) if data.columns[k] not in data.sentences
+        column
+        for column in varied_columns(compiled.examples)
+        if data.columns[column] not in data.sentences
     )
 
 
 def call_source(value: Any) -> str:
     """Write a named tuple as the call that makes it, leaving out what has its default."""
     defaults = value._field_defaults
-    parts = [repr(field) for name, field in value._asdict().items() if name not in defaults]
-    parts += [
-        f"{name}={field!r}"
-        for name, default in defaults.items()
-        if (field := getattr(value, name)) != default and not (field == [] and default == ())
-    ]
-    return f"{type(value).__name__}({', '.join(parts)})"
+    arguments = []
+    for name, field in value._asdict().items():
+        if name not in defaults:
+            arguments.append(repr(field))
+        elif field != defaults[name] and not (field == [] and defaults[name] == ()):
+            arguments.append(f"{name}={field!r}")
+    return f"{type(value).__name__}({', '.join(arguments)})"
 
 
 def vector_source(values: Array) -> str:
@@ -47,7 +52,9 @@ def vector_source(values: Array) -> str:
 
 def table_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[str]:
     """Yield TABLE, which fills, encodes and scales cells that have these columns."""
-    data, table = compiled.project.data, compiled.encoder.table
+    data = compiled.project.data
+    table = compiled.encoder.table
+    # The script's cells have only these columns, so the project's indices must be renumbered.
     places = {column: place for place, column in enumerate(columns)}
     names = [data.columns[column] for column in columns] if table.features else []
     yield "# " + tr("All of these come from the training rows alone.")
@@ -58,9 +65,8 @@ def table_lines(compiled: CompiledProject, columns: Sequence[int]) -> Iterator[s
     yield f"    codes={vector_source(table.codes)},"
     if table.features:
         yield "    features=["
-        yield from (
-            f"        lambda v: {formula_source(each)}," for each in compiled.encoder.formulas
-        )
+        for formula in compiled.encoder.formulas:
+            yield f"        lambda v: {formula_source(formula)},"
         yield "    ],"
     if table.mean is not None and table.spread is not None:
         yield f"    mean={vector_source(table.mean)},\n    spread={vector_source(table.spread)},"

@@ -7,9 +7,9 @@ from neurosim.export.code.literals import list_literal
 
 
 class SentenceScript(TableScript):
-    """Sentences are read apart from the other cells, and go through a vocabulary."""
+    """Adds lines that read the sentences apart from the other cells, and look up their words."""
 
-    parameters = "cells, sentences"
+    input_parameters = "cells, sentences"
 
     def listed_inputs(self) -> dict[int, Sequence[str]]:
         # A sentence is no category, so it has no list of words to be one of.
@@ -33,15 +33,16 @@ class SentenceScript(TableScript):
 
     def _inputs_body(self, columns: Sequence[int]) -> Iterator[str]:
         counts = 'VOCABULARY.counts(sentences, "float32")'
-        if self.length:
-            yield f"return token_sequences(VOCABULARY.tokens(sentences, {self.length}))"
+        if self.sequence_length:
+            yield f"return token_sequences(VOCABULARY.tokens(sentences, {self.sequence_length}))"
         elif self.encoder.first_word:
+            # Other inputs come before the first word.
             yield f"return np.hstack([TABLE.scaled(cells), {counts}])"
         else:
             yield f"return {counts}"
 
-    def _predicting(self, reading: str, arguments: str) -> str:
-        return super()._predicting(
+    def _predict_source(self, reading: str, arguments: str) -> str:
+        return super()._predict_source(
             reading=f"{reading}\n    sentences = examples.sentences(SENTENCES)",
             arguments=f"{arguments}, [sentences[row]]",
         )

@@ -18,7 +18,7 @@ _FORECAST = '''
 
 def outputs_for(windows):
     """{about_outputs}"""
-    outputs = [float(network({given})[1][0]) for x in inputs(windows){first}]
+    outputs = [float(network({inputs})[1][0]) for x in inputs(windows){without_lengths}]
     return np.array(outputs) * {spread!r} + {mean!r}
 
 
@@ -54,7 +54,7 @@ if __name__ == "__main__":
 
 
 class SeriesScript(TableScript):
-    """The script holds the series' own dates and values, and goes on from them."""
+    """Writes a script that holds the series' own dates and values, and forecasts from them."""
 
     data: SeriesData
     has_answer = False
@@ -76,8 +76,8 @@ class SeriesScript(TableScript):
             about_forecast=tr("So many more values, each predicted from the ones before it."),
             about=tr("The next value of the series, from a list of those before it."),
             about_all=tr("The value that is predicted for each row, or NaN if there is none."),
-            given="torch.tensor(x)" if torch else "x",
-            first="[0]" if self.length else "",
+            inputs="torch.tensor(x)" if torch else "x",
+            without_lengths="[0]" if self.sequence_length else "",
             spread=float(target.spread),
             mean=float(target.mean),
         )
@@ -88,14 +88,16 @@ class SeriesScript(TableScript):
         return [{self.data.columns[VALUE]: value} for value in [*latest.tolist(), None]]
 
     def _history_lines(self) -> Iterator[str]:
-        data, history = self.data, self.data.history()
+        """Yield the constants that name the series' columns, and hold its dates and values."""
+        data = self.data
+        history = data.history()
         dates = [data.rows.cell(row, DATE) for row in range(len(data.rows))]
         where = (data.read_as or ReadAs()).where
         names = SeriesColumns(data.columns[DATE], data.columns[VALUE], where)
         yield f"NAMES = {call_source(names)}"
         yield f"VALUE = {call_source(number_column(data, VALUE))}"
         yield f"WINDOWS = {call_source(data.windows)}"
-        yield f"HISTORY = History(\n    times=exact_times({list_literal(dates, most=300)}),"
+        yield f"HISTORY = History(\n    times=exact_times({list_literal(dates, most_cells=300)}),"
         yield f"    values={vector_source(np.asarray(history.values, float))},"
         yield from (f"    {key}={getattr(history, key)!r}," for key in history._field_defaults)
         yield ")"

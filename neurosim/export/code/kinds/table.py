@@ -4,15 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from neurosim.data.preparation.columns import CategoryColumn
 from neurosim.engine.arithmetic import Array
-from neurosim.export.code import script_writing
 from neurosim.export.code.literals import list_literal
 from neurosim.export.code.script_inputs import call_source, cell_columns, table_lines
+from neurosim.export.code.text_generation import write_function_source
 from neurosim.lab.input_plane import varied_columns
 from neurosim.lab.inspection.text_generation import can_write
 from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 
-_EXAMPLES = 5
+# A script holds so many examples, or only one if there are more than so many columns.
+_MOST_EXAMPLES = 5
+_MANY_COLUMNS = 20
 
 _PREDICT = '''
 
@@ -51,44 +53,51 @@ if __name__ == "__main__":
 
 
 class TableScript:
-    """The writer of a table's lines. Those of the other kinds differ from it in parts."""
+    """Writes the lines of a script that depend on its data being a table.
 
-    # The script has the function `answer`, which names the answer for each target.
+    The other kinds of data are subclasses, which replace some of the lines. `script.py` uses these
+    for the script that predicts, and `pytorch/` for the one that trains.
+    """
+
+    # Whether the script has the function `answer`, which names the answer for each target.
     has_answer = True
     # The parameters of the script's function `inputs`.
-    parameters = "cells"
+    input_parameters = "cells"
 
     def __init__(self, compiled: CompiledProject) -> None:
         self.compiled = compiled
         self.data = compiled.project.data
         self.encoder = compiled.encoder
-        self.length = compiled.architecture.sequence_length
+        self.sequence_length = compiled.architecture.sequence_length
 
     # The preparation, which both sorts of script have
 
     def preparation_lines(self, columns: Sequence[int]) -> Iterator[str]:
         """Yield the constants and the function `inputs`, for cells that have these columns."""
         yield from self._token_lines()
+        # The inputs before the first word are those that come from numbers and categories.
         if self.encoder.first_word:
             yield from table_lines(self.compiled, columns)
-        if self.length:
+        if self.sequence_length:
             about = tr("The sequences that go into the network, and their lengths.")
         else:
             about = tr("The numbers that go into the network, with a row for each example.")
-        yield f'\n\ndef inputs({self.parameters}):\n    """{about}"""'
+        yield f'\n\ndef inputs({self.input_parameters}):\n    """{about}"""'
         yield from (f"    {line}" for line in self._inputs_body(columns))
 
     def _token_lines(self) -> Iterator[str]:
+        """Yield the constants of the vocabulary, if there is one."""
         if self.encoder.tokens:
             yield f"TOKENS = {list_literal(self.encoder.tokens)}"
 
     def _inputs_body(self, columns: Sequence[int]) -> Iterator[str]:
+        """Yield the statements of the script's function `inputs`."""
         if self.data.has_tokens:
             first = columns.index(self.data.columns.index(self.data.inputs[0]))
-            tokens = f"cells[:, {first}:{first + self.length}]"
+            tokens = f"cells[:, {first}:{first + self.sequence_length}]"
             yield f"return token_sequences(np.nan_to_num({tokens}, nan=-1).astype(int))"
-        elif self.length:
-            yield f"sequences, lengths = number_sequences(TABLE, cells, {self.length})"
+        elif self.sequence_length:
+            yield f"sequences, lengths = number_sequences(TABLE, cells, {self.sequence_length})"
             yield "return sequences.transpose(0, 2, 1), lengths"
         else:
             yield "return TABLE.scaled(cells)"
@@ -117,26 +126,32 @@ class TableScript:
         yield from (f"    {self._column_source(column)}," for column in columns)
         yield "]"
         if can_write(self.compiled):
-            yield script_writing.writing(self.compiled, torch)
-        yield self._predicting(reading="", arguments="cells[row : row + 1]")
+            yield write_function_source(self.compiled, torch)
+        yield self._predict_source(reading="", arguments="cells[row : row + 1]")
 
     def _examples(self) -> list[dict[str, object]]:
-        data, shown = self.data, sorted(varied_columns(self.compiled.examples))
-        count = min(len(data.rows), 1 if len(shown) > 20 else _EXAMPLES)
+        """Return the first few rows of the data, each as its cells by their columns' names."""
+        data = self.data
+        shown = sorted(varied_columns(self.compiled.examples))
+        count = min(len(data.rows), 1 if len(shown) > _MANY_COLUMNS else _MOST_EXAMPLES)
         return [
             {data.columns[column]: data.rows.cell(row, column) for column in shown}
             for row in range(count)
         ]
 
     def _column_source(self, column: int) -> str:
+        """Return the source of the object that reads one column's cells."""
         described = self.data.input_column(column)
         if self.data.tokens and isinstance(described, CategoryColumn):
             return f"CategoryColumn({described.name!r}, TOKENS)"
         return call_source(described)
 
-    def _predicting(self, reading: str, arguments: str) -> str:
-        """Return `predict`, which does more `reading` and calls `inputs` with these arguments."""
-        if self.length:
+    def _predict_source(self, reading: str, arguments: str) -> str:
+        """Return `predict_all`, `predict` and the main program.
+
+        `reading` is any further code that reads the examples, and `arguments` go to `inputs`.
+        """
+        if self.sequence_length:
             inputs = f"(x,), (length,) = inputs({arguments})\n        x = x[:length]"
         else:
             inputs = f"(x,) = inputs({arguments})"
@@ -152,29 +167,30 @@ class TableScript:
     # The script that trains
 
     def listed_inputs(self) -> dict[int, Sequence[str]]:
-        """Return the input columns that its table lists, each with the words that it may hold."""
+        """Return the input columns of the script's table, each with the words it may hold."""
         return {
             column: self.encoder.tokens or self.data.rows.words[column]
             for column in sorted(varied_columns(self.compiled.examples))
         }
 
     def array_lines(self, rows: Array) -> Iterator[str]:
-        """Yield any inputs of these rows that stand apart from its table."""
+        """Yield any inputs of these rows that stand apart from the script's table."""
         yield from ()
 
     def training_preparation_lines(self, columns: Sequence[int]) -> Iterator[str]:
+        """Yield the definitions that `training_input_lines` use."""
         yield from self.preparation_lines(columns)
         yield "\n"
 
     def training_input_lines(self) -> Iterator[str]:
-        """Yield the lines that make the array x from its table."""
-        made = "x, lengths" if self.length else "x"
-        yield f"{made} = inputs({self.parameters})"
+        """Yield the lines that make the array x from the script's table."""
+        variables = "x, lengths" if self.sequence_length else "x"
+        yield f"{variables} = inputs({self.input_parameters})"
 
     def augmenting_lines(self) -> Iterator[str]:
-        """Yield the lines that alter a batch x."""
+        """Yield the lines that alter a batch x at random: for a table, by adding noise."""
         noise = self.data.augmentation.noise
         sizes = (noise * self.encoder.deviation / self.encoder.spread).round(6)
-        if self.length:
-            sizes = sizes.reshape(-1, self.length).T
+        if self.sequence_length:
+            sizes = sizes.reshape(-1, self.sequence_length).T
         yield f"x = x + torch.randn_like(x) * x.new_tensor({sizes.tolist()})"

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from neurosim.data.text.data import TextData
-from neurosim.export.code import script_writing
 from neurosim.export.code.kinds.table import TableScript
+from neurosim.export.code.text_generation import write_function_source
 from neurosim.language import tr
 
 _WRITE_MAIN = r"""
@@ -18,7 +18,7 @@ if __name__ == "__main__":
 
 
 class TextScript(TableScript):
-    """The script takes no examples, but the words to start from."""
+    """Writes a script that takes no examples, but the words from which to go on."""
 
     data: TextData
     has_answer = False
@@ -34,5 +34,5 @@ class TextScript(TableScript):
 
     def closing_lines(self, torch: bool) -> Iterator[str]:
         yield from self._token_lines()
-        yield script_writing.writing(self.compiled, torch, self.data.text)
+        yield write_function_source(self.compiled, torch, self.data.text)
         yield _WRITE_MAIN

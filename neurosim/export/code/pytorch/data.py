@@ -14,14 +14,17 @@ from neurosim.language import tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 
 
-def is_indexed(compiled: CompiledProject) -> bool:
-    """Its target is one class of several, which PyTorch takes by its number."""
-    (target, *others) = compiled.targets
-    return not others and target.is_category and target.activation == "softmax"
+def has_class_numbers(compiled: CompiledProject) -> bool:
+    """Return whether y is written as class numbers: the only target is a softmax's category."""
+    target = compiled.targets[0]
+    return len(compiled.targets) == 1 and target.is_category and target.activation == "softmax"
 
 
 class ScriptData:
-    """The script's table has the inputs' columns, and then the targets'. Pixels stand apart."""
+    """Writes a training script's examples, and the code that prepares them.
+
+    The script's table has the inputs' columns, and then the targets'. Pixels stand apart from it.
+    """
 
     def __init__(self, compiled: CompiledProject) -> None:
         self.compiled = compiled
@@ -36,20 +39,25 @@ class ScriptData:
                 self._words.setdefault(column, self.data.rows.words[column])
         self._columns = list(self._words)
         for target in compiled.targets:
-            for columns in target.places or [target.columns]:
-                self._words |= dict.fromkeys(columns if target.words else (), target.words)
+            if target.words:
+                for columns in target.places or [target.columns]:
+                    self._words |= dict.fromkeys(columns, target.words)
 
-    def table(self) -> str:
-        data, count, lines = self.data, self.compiled.training_count, []
+    def table_source(self) -> str:
+        """Return the constants that hold the examples, such as TRAINING and VALIDATION."""
+        lines = []
         if self._columns:
-            cells = [self._cells(column) for column in self._columns]
-            rows = [list(row) for row in zip(*cells, strict=True)]
-            lines.append(f"COLUMNS = {list_literal([data.columns[k] for k in self._columns])}")
-            lines.append(f"TRAINING = {list_literal(rows[:count], len(cells))}")
-            lines.append(f"VALIDATION = {list_literal(rows[count:], len(cells))}")
+            names = [self.data.columns[column] for column in self._columns]
+            by_column = [self._cells(column) for column in self._columns]
+            rows = [list(row) for row in zip(*by_column, strict=True)]
+            count = self.compiled.training_count
+            lines.append(f"COLUMNS = {list_literal(names)}")
+            lines.append(f"TRAINING = {list_literal(rows[:count], cells_per_item=len(names))}")
+            lines.append(f"VALIDATION = {list_literal(rows[count:], cells_per_item=len(names))}")
         return "\n".join([*lines, *self._parts.array_lines(self._rows)])
 
-    def preparation(self) -> str:
+    def preparation_source(self) -> str:
+        """Return the code that makes x, y, and the `count` of training rows that come first."""
         lines = list(self._parts.training_preparation_lines(self._columns))
         if self._columns:
             lines += self._cell_lines()
@@ -63,6 +71,7 @@ class ScriptData:
         return [str(cell) if self._words[column] and cell is not None else cell for cell in cells]
 
     def _cell_lines(self) -> Iterator[str]:
+        """Yield the lines that turn the table into `cells`, a matrix of numbers."""
         yield "CATEGORIES = {"
         for column, words in self._words.items():
             if words:
@@ -74,45 +83,53 @@ class ScriptData:
         yield "cells = cell_matrix(COLUMNS, examples, CATEGORIES)"
 
     def _target_lines(self) -> Iterator[str]:
-        compiled, first, length = (
-            self.compiled,
-            self.compiled.targets[0],
-            self.compiled.architecture.sequence_length,
-        )
+        """Yield the lines that make the array y."""
+        compiled = self.compiled
+        first = compiled.targets[0]
         if self.data.rebuilds_pictures:
             yield "y = x.reshape(len(x), -1)"
             return
         if self.data.autoencode:
             yield "cells = TABLE.filled(cells)"
-        if is_indexed(compiled):
+        if has_class_numbers(compiled):
             is_tokens = first.words and list(first.words) == list(self.encoder.tokens)
             yield f"CLASSES = {'TOKENS' if is_tokens else list_literal(first.labels)}"
-        if not first.places:
-            parts = [self._wanted(target, "cells", self._columns) for target in compiled.targets]
-            if is_indexed(compiled):
-                yield f"y = {parts[0]}.argmax(1)"
-            else:
-                yield "\n".join(["y = np.hstack([", *(f"    {part}," for part in parts), "])"])
+        if first.places:
+            yield from self._sequence_target_lines()
             return
+        parts = [self._target_source(target, "cells", self._columns) for target in compiled.targets]
+        if has_class_numbers(compiled):
+            yield f"y = {parts[0]}.argmax(1)"
+        else:
+            yield "y = np.hstack(["
+            yield from (f"    {part}," for part in parts)
+            yield "])"
 
+    def _sequence_target_lines(self) -> Iterator[str]:
+        """Yield the lines that make y for a target at each position, and the mask `scored`."""
+        compiled = self.compiled
+        length = compiled.architecture.sequence_length
         count = len(self.data.targets)
-        own = self._columns[-count:][: count // length]
         yield f"targets = cells[:, -{count}:].reshape(len(cells), {length}, -1)"
-        if is_indexed(compiled):
+        if has_class_numbers(compiled):
             yield "y = np.nan_to_num(targets[:, :, 0]).astype(int)"
         else:
-            parts = [self._wanted(target, "at", own) for target in compiled.targets]
+            # Every position's columns are laid out as the first position's are.
+            columns = self._columns[-count:][: count // length]
+            parts = [self._target_source(target, "at", columns) for target in compiled.targets]
             yield f"y = [np.hstack([{', '.join(parts)}]) for at in targets.transpose(1, 0, 2)]"
             yield "y = np.nan_to_num(np.stack(y, axis=1))"
         yield "# " + tr("Padding, and a position with no target, are not scored.")
         yield f"scored = ~np.isnan(targets).any(2) & (np.arange({length}) < lengths[:, None])"
 
-    def _wanted(self, target: Target, matrix: str, columns: Sequence[int]) -> str:
+    def _target_source(self, target: Target, matrix: str, columns: Sequence[int]) -> str:
         """Write what the output units should give, from a matrix that has these columns."""
         cells = f"{matrix}[:, {[columns.index(column) for column in target.columns]}]"
         if not (target.is_category and target.levels):
             return f"number_targets({cells}, {float(target.mean)!r}, {float(target.spread)!r})"
         codes = [whole(code) for code in target.codes[-target.units :]]
         listed = f"range({len(codes)})" if codes == list(range(len(codes))) else repr(codes)
-        levels = "" if target.levels == (0, 1) else ", {:g}, {:g}".format(*target.levels)
-        return f"class_targets({cells}, {listed}{levels})"
+        if target.levels == (0, 1):
+            return f"class_targets({cells}, {listed})"
+        low, high = target.levels
+        return f"class_targets({cells}, {listed}, {low:g}, {high:g})"
