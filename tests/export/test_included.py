@@ -64,6 +64,16 @@ def test_a_layers_function_is_copied_with_its_constant_and_without_its_types():
     assert "Floats" not in source
 
 
+def fold(x):
+    """Stands for a new layer's function, whose name the preparation already has."""
+    return x
+
+
+def test_a_layers_function_with_a_name_of_the_preparation_is_refused():
+    with pytest.raises(ValueError, match=r"and data/preparation both define fold\."):
+        included_source.included_function(fold)
+
+
 def test_no_layers_function_hides_a_definition_of_the_preparation():
     sources = [path.read_bytes() for path in included_source.FOLDER.glob("*.py")]
     for explainer in EXPLAINERS.values():

@@ -49,7 +49,7 @@ class LayerExplainer:
     # The word for each of the spec's inner values, by its symbol.
     words: ClassVar[Mapping[str, str]] = {}
     # The layer's mathematics in plain NumPy. A script holds a copy, which `numpy_lines` call,
-    # so its name must differ from those of the functions in `data/preparation`.
+    # so the script's writer refuses a name that `data/preparation` also defines.
     numpy_function: Callable[..., Array]
 
     # The menu entry that adds a layer of this kind, by the form of the values that it would read.
