@@ -11,7 +11,7 @@ from neurosim.api.keywords import is_collection
 from neurosim.data.base import Data
 from neurosim.data.importing import ColumnSummary, Source
 from neurosim.data.importing.columns.roles import is_class_code
-from neurosim.data.importing.formats.cell_grid import Declared, check_size, gather
+from neurosim.data.importing.formats.cell_grid import ColumnHeading, check_size, grid_from_rows
 from neurosim.data.importing.interpretation import data_of
 from neurosim.data.kinds.saved import SavedData
 from neurosim.data.pictures.data import PictureData
@@ -56,9 +56,9 @@ def source_of(columns: Columns) -> Source:
     """Make a sheet whose cells are read as a file's would be. Its layout needs no guessing."""
     rows = [[_cell(value) for value in row] for row in zip(*columns.values(), strict=True)]
     # The rows are numbered as if they stood under a header.
-    grid = gather(enumerate(rows, 2), len(rows), lambda _: None)
+    grid = grid_from_rows(enumerate(rows, 2), len(rows), lambda _: None)
     grid.is_sheet = True
-    grid.declared = [Declared(tidy(name)) for name in columns]
+    grid.declared = [ColumnHeading(tidy(name)) for name in columns]
     return {"": grid}
 
 

@@ -1,8 +1,12 @@
-"""What the user may decide about a data file, the flags that say it, and the questions that ask."""
+"""What the user may decide about how a data file is read, and the questions that ask for it.
+
+`data.importing` guesses whatever `ImportChoices` leaves open. Where a guess would be unsafe, it
+raises `Ambiguous` with questions. Each answer is a command-line flag, such as `--decimal comma`: a
+command prints the flags, and the window shows a button for each and reads the file again.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
 from typing import Any, Literal, NamedTuple, Self
 
 from msgspec import Struct, structs
@@ -11,17 +15,23 @@ from neurosim.data.preparation.spelling import place_of
 from neurosim.language import InputError, read_whole, tr, tr_noop
 from neurosim.language.user_text import few
 
+# "text" is free text, such as names, which a network does not use. "words" is sentences whose
+# words are counted as inputs.
 Kind = Literal["number", "category", "text", "words", "date"]
 Role = Literal["input", "target", "ignored"]
 
 
 class ImportChoices(Struct, frozen=True):
-    """A column is given by its name, in any case, or by its number from 1."""
+    """The user's decisions about a file. A field left at its default is guessed.
+
+    A column is given by its name, in any case, or by its number from 1.
+    """
 
     targets: tuple[str, ...] = ()
     kinds: Mapping[str, Kind] = {}
     roles: Mapping[str, Role] = {}
     sheet: str | None = None
+    # Whether the table has a row of column names.
     header: bool | None = None
     # The header's line, from 1, if the user has pointed it out.
     header_row: int | None = None
@@ -41,6 +51,7 @@ class ImportChoices(Struct, frozen=True):
     merged: bool | None = None
 
     def but(self, **changes: Any) -> Self:
+        """Return a copy with these fields changed."""
         return structs.replace(self, **changes)
 
     def with_kind(self, column: str, kind: Kind) -> Self:
@@ -50,8 +61,11 @@ class ImportChoices(Struct, frozen=True):
         return self.but(roles={**self.roles, column: role})
 
     def answered(self, answer: "ImportAnswer") -> "ImportChoices":
+        """Return the choices as they would be if the answer's flags had been typed."""
         flag = next(flag for flag in (*FLAGS, PAST) if flag.name == answer.flag)
-        choices = reduce(flag.apply, answer.values, self)
+        choices = self
+        for value in answer.values:
+            choices = flag.apply(choices, value)
         return choices.answered(answer.also) if answer.also else choices
 
 
@@ -60,30 +74,39 @@ MOST_LISTED_ANSWERS = 12
 
 
 class ImportAnswer:
-    """One way to settle a question: a flag, given once with each value, and perhaps another."""
+    """One way to settle a question: a flag that is given once with each of the values.
+
+    `label` says it in words. `also` is a second flag that goes with it, as in `--past 7 --target
+    sales`.
+    """
 
     def __init__(
         self, label: str, flag: str, *values: str, also: "ImportAnswer | None" = None
     ) -> None:
-        self.label, self.flag, self.values, self.also = label, flag, values, also
+        self.label = label
+        self.flag = flag
+        self.values = values
+        self.also = also
 
     @property
     def typed(self) -> str:
         """The flags, as they are typed in a command."""
-        own = " ".join(_typed(self.flag, value) for value in self.values)
-        return f"{own} {self.also.typed}" if self.also else own
+        flags = " ".join(_flag_as_typed(self.flag, value) for value in self.values)
+        return f"{flags} {self.also.typed}" if self.also else flags
 
     def __str__(self) -> str:
         return f"{self.typed}  ({self.label})"
 
 
 class ImportQuestion(NamedTuple):
+    """A question about a file, with the answers that the user can choose from."""
+
     text: str
     answers: Sequence[ImportAnswer]
 
 
 class Ambiguous(InputError):
-    """A file that can be read in several ways. The message is every question, with its flags."""
+    """The file can be read in several ways. The message lists each question with its flags."""
 
     def __init__(self, questions: Sequence[ImportQuestion]) -> None:
         ways = tr("Settle it with one of:")
@@ -98,15 +121,17 @@ class Ambiguous(InputError):
 
 
 class Flag(NamedTuple):
-    """A command-line flag. Each may be repeated: `apply` adds one value to the choices."""
+    """A command-line flag, which may be repeated. `apply` adds one value to the choices."""
 
     name: str
+    # The placeholder that the help shows after the name, such as COLUMN.
     value: str
     help: str
     apply: Callable[[ImportChoices, str], ImportChoices]
 
 
 def _one_of(flag: str, text: str, values: Mapping[str, Any]) -> Any:
+    """Return what the typed text stands for among a flag's `values`, or refuse it."""
     if text.strip().lower() not in values:
         allowed = " | ".join(values)
         raise InputError(
@@ -115,18 +140,30 @@ def _one_of(flag: str, text: str, values: Mapping[str, Any]) -> Any:
     return values[text.strip().lower()]
 
 
-def _header(choices: ImportChoices, text: str) -> ImportChoices:
+def _apply_header(choices: ImportChoices, text: str) -> ImportChoices:
+    """Apply `--header`, which takes yes, no or the number of a line."""
     if re.fullmatch("[0-9]{1,9}", text.strip()):
         return choices.but(header=True, header_row=int(text))
     return choices.but(header=_one_of("--header", text, _YES_NO | {"1, 2, 3 …": True}))
 
 
-def _where(choices: ImportChoices, text: str) -> ImportChoices:
+def _apply_where(choices: ImportChoices, text: str) -> ImportChoices:
     column, equals, value = text.partition("=")
     if not equals:
-        words = {"flag": "--where", "allowed": "COLUMN=VALUE", "text": text}
-        raise InputError(tr("{flag} takes {allowed}, not “{text}”.", **words))
+        raise InputError(
+            tr(
+                "{flag} takes {allowed}, not “{text}”.",
+                flag="--where",
+                allowed="COLUMN=VALUE",
+                text=text,
+            )
+        )
     return choices.but(where={**choices.where, column: value})
+
+
+def _apply_kind(choices: ImportChoices, text: str) -> ImportChoices:
+    column, _, kind = text.rpartition("=")
+    return choices.with_kind(column, _one_of("--kind", kind, _KINDS))
 
 
 _YES_NO = {"yes": True, "no": False}
@@ -139,95 +176,98 @@ FLAGS = (
         "--target",
         "COLUMN",
         tr_noop("a column to predict, by name or by number from 1"),
-        lambda c, text: c.but(targets=(*c.targets, text)),
+        lambda choices, text: choices.but(targets=(*choices.targets, text)),
     ),
     Flag(
         "--kind",
         "COLUMN=number|category|words",
         tr_noop("read a column as numbers, as categories or as its words"),
-        lambda c, text: c.with_kind(
-            text.rpartition("=")[0], _one_of("--kind", text.rpartition("=")[2], _KINDS)
-        ),
+        _apply_kind,
     ),
     Flag(
         "--input",
         "COLUMN",
         tr_noop("use a column that would be ignored"),
-        lambda c, text: c.with_role(text, "input"),
+        lambda choices, text: choices.with_role(text, "input"),
     ),
     Flag(
         "--ignore",
         "COLUMN",
         tr_noop("leave a column out"),
-        lambda c, text: c.with_role(text, "ignored"),
+        lambda choices, text: choices.with_role(text, "ignored"),
     ),
     Flag(
         "--sheet",
         "SHEET",
         tr_noop("the sheet of a workbook, by name or by number from 1"),
-        lambda c, text: c.but(sheet=text),
+        lambda choices, text: choices.but(sheet=text),
     ),
     Flag(
         "--header",
         "yes|no|ROW",
         tr_noop("whether the table's first row holds the names of the columns, or which row does"),
-        _header,
+        _apply_header,
     ),
     Flag(
         "--totals",
         "yes|no",
         tr_noop("whether rows that are the sum or the mean of the others are skipped"),
-        lambda c, text: c.but(totals=_one_of("--totals", text, _YES_NO)),
+        lambda choices, text: choices.but(totals=_one_of("--totals", text, _YES_NO)),
     ),
     Flag(
         "--decimal",
         "point|comma",
         tr_noop("the decimal mark of numbers such as 1.234 and 1,234"),
-        lambda c, text: c.but(decimal=_one_of("--decimal", text, _MARKS)),
+        lambda choices, text: choices.but(decimal=_one_of("--decimal", text, _MARKS)),
     ),
     Flag(
         "--dates",
         "day|month|year",
         tr_noop("what comes first in a date such as 01/02/2025"),
-        lambda c, text: c.but(dates=_one_of("--dates", text, _DATE_PARTS)),
+        lambda choices, text: choices.but(dates=_one_of("--dates", text, _DATE_PARTS)),
     ),
     Flag(
         "--where",
         "COLUMN=VALUE",
         tr_noop("read only the rows that have this value, such as those of one country"),
-        _where,
+        _apply_where,
     ),
     Flag(
         "--merged",
         "yes|no",
         tr_noop("whether an empty cell under a group's name repeats that name"),
-        lambda c, text: c.but(merged=_one_of("--merged", text, _YES_NO)),
+        lambda choices, text: choices.but(merged=_one_of("--merged", text, _YES_NO)),
     ),
     Flag(
         "--missing",
         "[COLUMN=]WORD",
         tr_noop("a word or a number that stands for a missing value"),
-        lambda c, text: c.but(missing=(*c.missing, text)),
+        lambda choices, text: choices.but(missing=(*choices.missing, text)),
     ),
     Flag(
         "--keep",
         "WORD",
         tr_noop("a category or a number to keep as it is written, such as NA for Naples"),
-        lambda c, text: c.but(keep=(*c.keep, text)),
+        lambda choices, text: choices.but(keep=(*choices.keep, text)),
     ),
 )
-# It also changes a saved project, so the commands declare it with the project's settings.
-PAST = Flag("--past", "N", "", lambda c, text: c.but(past=max(read_whole(text), 0)))
+# This flag is not among FLAGS because it also changes a saved project, so the commands declare it
+# with the project's settings.
+PAST = Flag("--past", "N", "", lambda choices, text: choices.but(past=max(read_whole(text), 0)))
 
 
 def position(wanted: str, names: Sequence[str]) -> int | None:
-    """Where a column or a sheet is: by its exact name, its name in any case, or its number."""
+    """Return the index of a column or a sheet, or None if there is no such one.
+
+    `wanted` is its exact name, its name in any case, or its number from 1.
+    """
     if (place := place_of(wanted, names)) is not None:
         return place
     return {str(index + 1): index for index in range(len(names))}.get(wanted.strip())
 
 
 def column_at(wanted: str, names: Sequence[str]) -> int:
+    """Return the index of a column given by name or by number, or refuse an unknown one."""
     index = position(wanted, names)
     if index is None:
         raise InputError(
@@ -236,7 +276,7 @@ def column_at(wanted: str, names: Sequence[str]) -> int:
     return index
 
 
-def _typed(flag: str, value: str) -> str:
-    """A flag with its value, quoted as both Windows and Unix shells take it."""
+def _flag_as_typed(flag: str, value: str) -> str:
+    """Return a flag with its value, quoted so that Windows and Unix shells both take it."""
     plain = all(letter.isalnum() or letter in "_.=-" for letter in value)
     return flag + ("=" if value.startswith("-") else " ") + (value if plain else f'"{value}"')

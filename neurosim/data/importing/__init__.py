@@ -1,4 +1,18 @@
-"""Data files as people save them: `load` takes the cells once, `interpret` makes them a table."""
+"""Reading data files as people really save them, with titles, totals, units and decimal commas.
+
+A file goes from bytes to `Data` in four steps. `load` does the first, once. `interpret` does the
+others, again each time the user changes an `ImportChoices`. `read_data` does all four.
+
+  1. formats/  Bytes become a `CellGrid` of raw cells for each sheet.
+  2. layout/   The header and the rows of examples are found among the cells: a `TableRegion`.
+  3. columns/  Each column is read as numbers or as words: a `ColumnSurvey`.
+  4. jobs/     The table becomes a series to forecast, or gets its inputs and targets: a `Data`.
+
+A safe guess is reported in a note. An unsafe one raises `Ambiguous`, with questions for the user.
+
+New examples for a trained network (`match`, `read_examples`) go through steps 1 and 2. Then kinds/
+reads their columns by the rules of the project's own data, with no guessing.
+"""
 
 from neurosim.data.choices import (
     FLAGS,

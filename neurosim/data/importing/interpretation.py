@@ -1,4 +1,7 @@
-"""The second stage of reading: from raw cells and the user's choices to a table and its notes."""
+"""From a file's raw cells and the user's choices to `Data`, with notes on what was guessed.
+
+`_interpret_sheet` runs steps 2 to 4 of those that the package's docstring lists.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,18 +21,22 @@ from neurosim.data.choices import (
     column_at,
     position,
 )
-from neurosim.data.importing.columns import roles as defaults
-from neurosim.data.importing.columns.column_reader import ColumnReader, ColumnSummary, Values
-from neurosim.data.importing.columns.notes import job_notes, table_notes
+from neurosim.data.importing.columns.column_reader import ColumnReader, ColumnSummary, ColumnValues
+from neurosim.data.importing.columns.notes import table_notes
 from neurosim.data.importing.columns.renamed_targets import without_renamed_targets
-from neurosim.data.importing.columns.survey import Survey
-from neurosim.data.importing.formats.cell_grid import Progress, no_table, part
+from neurosim.data.importing.columns.roles import MOST_CODES, picture_size
+from neurosim.data.importing.columns.survey import ColumnSurvey
+from neurosim.data.importing.formats.cell_grid import Progress, no_table, scaled_progress
 from neurosim.data.importing.formats.loading import Path, Source, choose_sheet, load, load_text
 from neurosim.data.importing.jobs.series_tables import series_from
 from neurosim.data.importing.jobs.table_jobs import assigned_columns
 from neurosim.data.importing.jobs.time_jobs import TimeJob, time_job
-from neurosim.data.importing.layout.option_lists import expanded, found_options
-from neurosim.data.importing.layout.row_groups import selected, with_groups_filled
+from neurosim.data.importing.layout.option_lists import (
+    OptionList,
+    find_option_list,
+    with_option_columns,
+)
+from neurosim.data.importing.layout.row_groups import filter_rows, with_groups_filled
 from neurosim.data.importing.layout.table_region import TableRegion, find_table
 from neurosim.data.kinds.changing import in_fitting_kind
 from neurosim.data.options import Wording
@@ -39,18 +46,24 @@ from neurosim.data.table.data import TableData
 from neurosim.language import InputError, tr
 from neurosim.language.user_text import few
 
+# A table with fewer rows is used whole for training, with no validation or test rows.
 FEWEST_TO_SPLIT = 30
+# The answers to these flags decide which cells make up the table.
+_LAYOUT_FLAGS = ("--header", "--totals", "--merged")
 
 
 class ImportedTable(NamedTuple):
+    """The data read from a file, with what the import dialog and the commands show of it."""
+
     data: Data
     columns: tuple[ColumnSummary, ...]
     notes: tuple[str, ...]
-    # Both are empty for text.
+    # A workbook's sheets, and the one that was read. Both are empty for a text file.
     sheets: tuple[str, ...]
     sheet: str
-    # The line of the names, if there is one; and whether rows that sum up others were skipped.
+    # The line of the names, if there is one.
     header: int | None
+    # Whether rows that sum up others were skipped.
     has_totals: bool
     # It is a series, or a table whose rows follow each other in time.
     is_about_time: bool
@@ -59,169 +72,207 @@ class ImportedTable(NamedTuple):
 def read_data(
     path: Path, choices: ImportChoices = AUTOMATIC, progress: Progress | None = None
 ) -> ImportedTable:
-    """`progress` is told the share done, and may raise to cancel."""
+    """Read a file as a table or a series. Raise Ambiguous if the user must choose how."""
     if progress is None:
         return interpret(load(path), choices)
-    return interpret(load(path, part(progress, 0, 0.8)), choices, part(progress, 0.8, 1))
+    return interpret(
+        load(path, scaled_progress(progress, 0, 0.8)), choices, scaled_progress(progress, 0.8, 1)
+    )
 
 
 def read_text(text: str, choices: ImportChoices = AUTOMATIC) -> ImportedTable:
+    """Read a table that is given as text, as if it were a file."""
     return interpret(load_text(text), choices)
 
 
 def interpret(
     source: Source, choices: ImportChoices = AUTOMATIC, progress: Progress | None = None
 ) -> ImportedTable:
-    """Raises Ambiguous with every question that the table's sheet gives rise to."""
-    sheet, asked = choose_sheet(source, choices), list[ImportQuestion]()
+    """Read a loaded file as a table or a series, or raise Ambiguous with all its questions.
+
+    After a question about the layout, reading starts again with the likelier answer. That finds
+    the questions about the columns too, so that the user can answer all at once.
+    """
+    sheet = choose_sheet(source, choices)
+    questions: list[ImportQuestion] = []
     while True:
+        is_header_in_doubt = any(question.answers[0].flag == "--header" for question in questions)
         try:
-            reading = _interpreted(source, sheet, choices, progress, asked)
-        except Ambiguous as doubt:
-            asked += doubt.questions
-            if doubt.questions[0].answers[0].flag not in ("--header", "--totals", "--merged"):
-                break
-            # The table's outline is in doubt. Its columns are looked at under the likelier one.
-            choices = choices.answered(doubt.questions[0].answers[0])
+            imported = _interpret_sheet(source, sheet, choices, progress, is_header_in_doubt)
+        except Ambiguous as error:
+            questions += error.questions
+            likelier = error.questions[0].answers[0]
+            if likelier.flag in _LAYOUT_FLAGS:
+                choices = choices.answered(likelier)
+                continue
         except InputError:
-            if not asked:
+            # After an assumed answer, the fault may lie in that answer, so the question is asked.
+            if not questions:
                 raise
-            break
-        else:
-            if not asked:
-                return reading
-            break
-    raise Ambiguous(asked)
+        if questions:
+            raise Ambiguous(questions)
+        return imported
 
 
-def _interpreted(
+def _interpret_sheet(
     source: Source,
     sheet: str,
     choices: ImportChoices,
     progress: Progress | None,
-    asked: list[ImportQuestion],
+    is_header_in_doubt: bool,
 ) -> ImportedTable:
     table = with_groups_filled(find_table(source[sheet], choices), choices)
-    table, where = selected(table, choices.where)
-    table, lists, choices = _with_lists(table, choices)
+    table, where = filter_rows(table, choices.where)
+    table, separators, choices = _expand_option_lists(table, choices)
     kinds = {column_at(name, table.names): kind for name, kind in choices.kinds.items()}
-    reader = ColumnReader(table, choices, any(q.answers[0].flag == "--header" for q in asked))
-    survey = Survey(reader, kinds, _given_roles(table, choices), progress)
+    reader = ColumnReader(table, choices, by_number=is_header_in_doubt)
+    survey = ColumnSurvey(reader, kinds, _stated_roles(table, choices), progress)
     if len(table.names) == 1 and survey.values[0].words:
         raise no_table()
 
     job = time_job(survey, choices)
     if job and job.forecast is not None:
-        data, more_notes = series_from(survey, job, choices.past)
+        data, job_notes = series_from(survey, job, choices.past)
         columns = [
             column._replace(role="target" if index == job.forecast else "ignored")
             for index, column in enumerate(survey.columns)
         ]
     else:
-        data, columns, more_notes = _plain_table(survey, job, choices)
-    read_as = replace(data.read_as or reader.read_as, lists=tuple(lists.items()), where=where)
+        data, columns, job_notes = _plain_table(survey, job, choices)
+    read_as = replace(data.read_as or reader.read_as, lists=tuple(separators.items()), where=where)
     notes = [tr("The table is on the sheet “{name}”.", name=sheet)] if len(source) > 1 else []
     if progress:
         progress(1)
     return ImportedTable(
-        replace(data, read_as=read_as),
-        tuple(columns),
-        (*notes, *table.notes, *reader.notes, *more_notes),
-        tuple(filter(None, source)),
-        sheet,
-        table.header,
-        table.has_totals,
-        job is not None,
+        data=replace(data, read_as=read_as),
+        columns=tuple(columns),
+        notes=(*notes, *table.notes, *reader.notes, *job_notes),
+        sheets=tuple(filter(None, source)),
+        sheet=sheet,
+        header=table.header,
+        has_totals=table.has_totals,
+        is_about_time=job is not None,
     )
 
 
 def _plain_table(
-    survey: Survey, job: TimeJob | None, choices: ImportChoices
+    survey: ColumnSurvey, job: TimeJob | None, choices: ImportChoices
 ) -> tuple[Data, list[ColumnSummary], list[str]]:
     """Return a table that is no series, its columns and its notes. A `job` orders it by time."""
     columns = assigned_columns(survey)
-    matrix = _matrix(survey.reader.table, survey.values)
+    matrix = _value_matrix(survey.reader.table, survey.values)
     if job:
-        matrix = matrix[np.argsort(job.dated.times, kind="stable")]
+        matrix = matrix[np.argsort(job.dates.times, kind="stable")]
     rows = Rows(matrix, [values.words for values in survey.values])
     data = data_of(rows, columns)
-    honest = without_renamed_targets(data, kept=[survey.names[index] for index in survey.given])
-    if renaming := [name for name in honest.ignored if name not in data.ignored]:
-        columns = [k._replace(role="ignored") if k.name in renaming else k for k in columns]
+    stated = [survey.names[index] for index in survey.stated_roles]
+    ignored = without_renamed_targets(data, kept=stated).ignored
+    giveaways = [name for name in ignored if name not in data.ignored]
+    if giveaways:
+        columns = [
+            column._replace(role="ignored") if column.name in giveaways else column
+            for column in columns
+        ]
         data = data_of(rows, columns)
     data = replace(data, by_time=bool(job and data.split[1]))
-
-    idle = sorted(survey.idle - survey.given.keys())
-    notes = list(table_notes(data, columns, idle, survey.constant, choices))
-    notes += job_notes(data, renaming)
-    return data, columns, notes
+    return data, columns, table_notes(data, columns, survey, choices, giveaways)
 
 
-def _with_lists(
-    table: TableRegion, choices: ImportChoices
-) -> tuple[TableRegion, dict[str, str], ImportChoices]:
-    """With a column for each option of a list; and each such list's separator."""
-    names, lists = table.names, {}
-    roles = {position(name, names): role for name, role in choices.roles.items()}
+def _find_option_lists(table: TableRegion, choices: ImportChoices) -> dict[int, OptionList]:
+    """Find the columns that list options, among those that could be inputs and have no set kind."""
+    names = table.names
+    chosen_roles = {position(name, names): role for name, role in choices.roles.items()}
     settled = {position(name, names) for name in (*choices.kinds, *choices.targets)}
     has_target = choices.targets or "target" in choices.roles.values()
+    lists = {}
     for index, column in enumerate(table.columns):
-        if index in settled or roles.get(index, "input") != "input" or column.kind or column.role:
-            continue
-        # A last column of a few different lists is a target's classes.
-        is_last = index == len(names) - 1 and not has_target and index not in roles
-        if (found := found_options(table, index)) and not (
-            is_last and len(np.unique(table.codes[:, index])) <= defaults.MOST_CODES
+        if (
+            index in settled
+            or chosen_roles.get(index, "input") != "input"
+            or column.kind
+            or column.role
         ):
+            continue
+        found = find_option_list(table, index)
+        if not found:
+            continue
+        # A last column of a few different lists holds the target's classes.
+        may_be_target = index == len(names) - 1 and not has_target and index not in chosen_roles
+        if not (may_be_target and len(np.unique(table.codes[:, index])) <= MOST_CODES):
             lists[index] = found
-    table = expanded(table, lists)
+    return lists
+
+
+def _expand_option_lists(
+    table: TableRegion, choices: ImportChoices
+) -> tuple[TableRegion, dict[str, str], ImportChoices]:
+    """Give each option of a column such as "Bike;Golf" a column of its own.
+
+    Return the new table, the separator of each replaced column by name, and the choices with their
+    columns given by name, since the columns' numbers in the file no longer hold.
+    """
+    names = table.names
+    lists = _find_option_lists(table, choices)
+    table = with_option_columns(table, lists)
     if len(set(table.names)) < len(table.names):
-        raise InputError(
-            tr("“{name}” stands twice.", name=Counter(table.names).most_common(1)[0][0])
-        )
+        repeated, _ = Counter(table.names).most_common(1)[0]
+        raise InputError(tr("“{name}” stands twice.", name=repeated))
     table.notes += [
         tr(
             "“{column}” lists options, and each is an input: {options}.",
-            column=names[i],
-            options=few(options),
+            column=names[index],
+            options=few(found.options),
         )
-        for i, (_, options) in lists.items()
+        for index, found in lists.items()
     ]
 
-    def named(column: str) -> str:
-        """A column's number is its number in the file."""
-        return column if (index := position(column, names)) is None else names[index]
+    def name_of(column: str) -> str:
+        index = position(column, names)
+        return column if index is None else names[index]
 
     choices = choices.but(
-        targets=tuple(map(named, choices.targets)),
-        kinds={named(name): kind for name, kind in choices.kinds.items()},
+        targets=tuple(map(name_of, choices.targets)),
+        kinds={name_of(column): kind for column, kind in choices.kinds.items()},
         roles={
-            named(n): role for n, role in choices.roles.items() if position(n, names) not in lists
+            name_of(column): role
+            for column, role in choices.roles.items()
+            if position(column, names) not in lists
         },
     )
-    return table, {names[index]: separator for index, (separator, _) in lists.items()}, choices
+    return table, {names[index]: found.separator for index, found in lists.items()}, choices
 
 
-def _given_roles(table: TableRegion, choices: ImportChoices) -> dict[int, Role]:
-    """The user's roles over the file's. A chosen target takes the place of a declared one."""
+def _stated_roles(table: TableRegion, choices: ImportChoices) -> dict[int, Role]:
+    """Return the roles that the user or the file has stated, by column. The user's win.
+
+    If the user has chosen a target, the file's own target loses that role.
+    """
     chosen: dict[int, Role] = {column_at(name, table.names): "target" for name in choices.targets}
     chosen |= {column_at(name, table.names): role for name, role in choices.roles.items()}
     replaced = "target" if "target" in chosen.values() else None
-    declared = {i: c.role for i, c in enumerate(table.columns) if c.role and c.role != replaced}
+    declared = {
+        index: column.role
+        for index, column in enumerate(table.columns)
+        if column.role and column.role != replaced
+    }
     return declared | chosen
 
 
-def _matrix(table: TableRegion, read: Sequence[Values]) -> NDArray[Any]:
-    """A large table of pixels takes half the memory, and loses nothing, in single precision."""
+def _value_matrix(table: TableRegion, columns: Sequence[ColumnValues]) -> NDArray[Any]:
+    """Return all the values as one array of shape (examples, columns).
+
+    A large table of pixels takes half the memory, and loses nothing, in single precision.
+    """
     tail = table.grid.tail
-    pixels = len(tail) > 0 and tail.dtype == np.uint8
-    small = pixels and all(
-        ((v.head >= 0) & (v.head < 2**24) & (v.head % 1 == 0)).all() for v in read
+    are_pixels = len(tail) > 0 and tail.dtype == np.uint8
+    fits_float32 = are_pixels and all(
+        ((values.head >= 0) & (values.head < 2**24) & (values.head % 1 == 0)).all()
+        for values in columns
     )
-    matrix = np.empty((len(table), len(read)), np.float32 if small else np.float64)
+    matrix = np.empty((len(table), len(columns)), np.float32 if fits_float32 else np.float64)
     if len(tail):
         matrix[len(table.codes) :] = tail
-    for index, values in enumerate(read):
+    for index, values in enumerate(columns):
         matrix[: len(values.head), index] = values.head
     return matrix
 
@@ -236,25 +287,36 @@ def _is_truth_table(rows: Rows, columns: Sequence[ColumnSummary]) -> bool:
 
 
 def data_of(rows: Rows, columns: Sequence[ColumnSummary]) -> Data:
-    inputs = [i for i, column in enumerate(columns) if column.role == "input"]
+    """Return the data for rows whose columns have their roles, with the usual split and scaling.
+
+    It is of the kind that fits: pictures, sentences or a plain table.
+    """
+    inputs = [index for index, column in enumerate(columns) if column.role == "input"]
     # In a truth table, no row can be guessed from the others.
-    small = len(rows) < FEWEST_TO_SPLIT or _is_truth_table(rows, columns)
-    numbers = [i for i in inputs if not rows.words[i]]
-    is_logic = small and is_binary(rows.values[:, numbers])
+    is_unsplit = len(rows) < FEWEST_TO_SPLIT or _is_truth_table(rows, columns)
+    numbers = [index for index in inputs if not rows.words[index]]
+    # The 0 and 1 of a logic gate are not scaled, so that its numbers can be followed by hand.
+    is_logic = is_unsplit and is_binary(rows.values[:, numbers])
     sentences = tuple(column.name for column in columns if column.kind == "words")
     # Counts of words are never scaled.
-    is_counts = sentences and not any(c.kind == "number" and c.role != "ignored" for c in columns)
+    is_counts = sentences and not any(
+        column.kind == "number" and column.role != "ignored" for column in columns
+    )
     table = TableData(
         words=Wording(sentences) if sentences else None,
         columns=tuple(column.name for column in columns),
         rows=rows,
         targets=tuple(column.name for column in columns if column.role == "target"),
         ignored=tuple(column.name for column in columns if column.role == "ignored"),
-        categories=tuple(c.name for c in columns if c.kind == "category" and c.mean is not None),
+        categories=tuple(
+            column.name
+            for column in columns
+            if column.kind == "category" and column.mean is not None
+        ),
         scale=not (is_logic or is_counts),
-        split=(100, 0, 0) if small else (60, 20, 20),
+        split=(100, 0, 0) if is_unsplit else (60, 20, 20),
     )
-    image = defaults.picture(table.inputs)
+    image = picture_size(table.inputs)
     if image and fits_image(table, image):
         return PictureData.of(table, image)
     return in_fitting_kind(table)

@@ -1,4 +1,4 @@
-"""New examples for a trained network, read as its own data was and laid out in its columns."""
+"""Reading a file of new examples for a trained network, the way its own data was read."""
 
 from neurosim.data.base import Data
 from neurosim.data.choices import AUTOMATIC, ImportChoices
@@ -11,6 +11,7 @@ from neurosim.data.importing.kinds.table import NewExamples
 def read_examples(
     path: Path, data: Data, choices: ImportChoices = AUTOMATIC, progress: Progress | None = None
 ) -> NewExamples:
+    """Load a file, and read its examples into the data's columns."""
     return match(load(path, progress), data, choices)
 
 

@@ -1,22 +1,30 @@
-"""The students' names, from a class list: a name on each line, or a table of any kind."""
+"""Reading the students' names from a class list, for worksheets, handouts and marking.
+
+The list may have a name on each line, or be any table with a column such as "Surname", as a
+gradebook has. English and Italian headings are known.
+"""
 
 import re
 
 import numpy as np
 
 from neurosim.data.choices import AUTOMATIC, ImportChoices
-from neurosim.data.importing.formats.cell_grid import CellGrid
+from neurosim.data.importing.formats.cell_grid import CellGrid, Indices
 from neurosim.data.importing.formats.loading import Source, choose_sheet
 from neurosim.data.importing.layout.table_region import find_table
 from neurosim.data.preparation.spelling import fold
 from neurosim.engine.arithmetic import Array
 
-_WORD = (
+_NAME_WORD = (
     r"(cog)?nom[ei]|nominativ[oi]|(alunn|alliev|student)[aeio]?(/[aeio])?|students|pupils?"
     r"|(sur|fore|(first|last|given|family|full|middle) ?)?names?"
 )
-_HEADING = re.compile(rf"({_WORD})(('s| e| and| dell[oa']| complet[oi]| of|[ ,/_-]|({_WORD})))*:?")
-_NO_NAME = re.compile(r"(class[e]?|elenco|list) .*[0-9]|points possible")
+# Such as "Name", "Student's name" and "Cognome e nome".
+_NAME_HEADING = re.compile(
+    rf"({_NAME_WORD})(('s| e| and| dell[oa']| complet[oi]| of|[ ,/_-]|({_NAME_WORD})))*:?"
+)
+# Such as the title "Class 3B".
+_NOT_A_NAME = re.compile(r"(class[e]?|elenco|list) .*[0-9]|points possible")
 # A gradebook has rows about its columns under the header, with these where a surname would be.
 _ABOUT_COLUMNS = re.compile(
     r"(due )?dates?|(max(imum)? )?points?( possible)?|class average|open"
@@ -26,42 +34,63 @@ _MOST_ABOUT_COLUMNS = 4
 
 
 def names_in(source: Source, choices: ImportChoices = AUTOMATIC) -> list[str]:
+    """Return the students' names in the file's order. A name in several columns is joined."""
     grid = source[choose_sheet(source, choices)]
-    rows, columns = grid.codes, np.flatnonzero(grid.wordy[grid.codes].any(axis=0))
-    header = None if choices.header is False else _header(grid, choices)
+    header = None if choices.header is False else _header_row(grid, choices)
+    codes = _name_cells(grid, header, choices)
+    if header is not None:
+        top = enumerate(codes[:_MOST_ABOUT_COLUMNS])
+        codes = np.delete(
+            codes, [row for row, cells in top if _is_about_columns(grid, cells)], axis=0
+        )
+    # With no header, the comma of "Rossi, Anna" was part of the name.
+    joiner = ", " if grid.separator == "," and header is None else " "
+    names = []
+    for cells in codes:
+        name = joiner.join(grid.texts[code] for code in cells if code)
+        # Drop the number from "12. Anna Rossi".
+        name = re.sub(r"^[0-9]{1,3}[.)]? (?=\D)", "", name)
+        if name and not _NOT_A_NAME.match(fold(name)):
+            names.append(name)
+    return names
+
+
+def _name_cells(grid: CellGrid, header: int | None, choices: ImportChoices) -> Indices:
+    """Return the codes of the cells that hold the names, with a row for each student."""
     if grid.separator == " ":
         # The spaces were those inside the names.
-        rows, columns = rows[0 if header is None else header + 1 :], np.arange(rows.shape[1])
-    elif header is not None:
-        line = int(grid.lines[header])
-        table = find_table(grid, choices.but(header=True, header_row=line))
-        named = [i for i, name in enumerate(table.names) if _HEADING.fullmatch(fold(name))]
-        worded = np.flatnonzero(grid.wordy[table.codes].any(axis=0)).tolist()
-        rows, columns = table.codes, np.array([i for i in named if i in worded] or worded, int)
-    else:
-        # A column of single letters or of addresses is no part of the names.
-        texts = {k: [grid.texts[code] for code in rows[:, k]] for k in columns.tolist()}
-        own = [k for k, each in texts.items() if any(len(t) > 1 and "@" not in t for t in each)]
-        columns = np.array(own or columns, int)
+        return grid.codes if header is None else grid.codes[header + 1 :]
     if header is not None:
-        top = enumerate(rows[:_MOST_ABOUT_COLUMNS, columns])
-        rows = np.delete(rows, [k for k, row in top if _is_about_columns(grid, row)], axis=0)
-    joint = ", " if grid.separator == "," and header is None else " "
-    names = (joint.join(grid.texts[code] for code in row if code) for row in rows[:, columns])
-    names = (re.sub(r"^[0-9]{1,3}[.)]? (?=\D)", "", name) for name in names)
-    return [name for name in names if name and not _NO_NAME.match(fold(name))]
+        table = find_table(grid, choices.but(header=True, header_row=int(grid.lines[header])))
+        wordy = np.flatnonzero(grid.wordy[table.codes].any(axis=0)).tolist()
+        named = [column for column in wordy if _NAME_HEADING.fullmatch(fold(table.names[column]))]
+        return table.codes[:, named or wordy]
+    wordy = np.flatnonzero(grid.wordy[grid.codes].any(axis=0)).tolist()
+    # A column of single letters or of email addresses is no part of the names.
+    name_columns = []
+    for column in wordy:
+        texts = (grid.texts[code] for code in grid.codes[:, column])
+        if any(len(text) > 1 and "@" not in text for text in texts):
+            name_columns.append(column)
+    return grid.codes[:, name_columns or wordy]
 
 
 def _is_about_columns(grid: CellGrid, codes: Array) -> bool:
+    """Say whether a row's name cells say something like "Due date" or "Class average"."""
     words = " ".join(grid.texts[code] for code in codes if code)
     return bool(_ABOUT_COLUMNS.fullmatch(fold(words)))
 
 
-def _header(grid: CellGrid, choices: ImportChoices) -> int | None:
-    """Among names alone, only its words tell a header from the first student."""
+def _header_row(grid: CellGrid, choices: ImportChoices) -> int | None:
+    """Return the header's row, or None.
+
+    A list has no numbers to show where it starts, so the header is known by words such as "Name".
+    """
     for row in range(min(len(grid.codes), 20)):
         cells = [" ".join(grid.row(row))] if grid.separator == " " else grid.row(row)
         is_chosen = grid.lines[row] == choices.header_row
-        if is_chosen or (not choices.header_row and any(map(_HEADING.fullmatch, map(fold, cells)))):
+        if is_chosen or (
+            not choices.header_row and any(map(_NAME_HEADING.fullmatch, map(fold, cells)))
+        ):
             return row
     return 0 if choices.header else None

@@ -1,1 +1,1 @@
-"""Reading each column of a table, and gathering what must be asked or noted about it."""
+"""Step 3 of importing: reading each column as numbers or as words. Start at `survey`."""

@@ -1,13 +1,14 @@
-"""What to tell the user about a table that has been read."""
+"""The notes that tell the user how a table will be used: its target, its gaps, what is ignored."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from neurosim.data.base import Data
-from neurosim.data.choices import ImportChoices
+from neurosim.data.choices import ImportChoices, Role
 from neurosim.data.importing.columns.column_reader import ColumnSummary
 from neurosim.data.importing.columns.renamed_targets import renamed_targets
+from neurosim.data.importing.columns.survey import ColumnSurvey
 from neurosim.language import tr, trn
 from neurosim.language.user_text import few
 
@@ -15,17 +16,29 @@ from neurosim.language.user_text import few
 def table_notes(
     data: Data,
     columns: Sequence[ColumnSummary],
-    idle: list[int],
-    constant: list[int],
+    survey: ColumnSurvey,
     choices: ImportChoices,
+    giveaways: Sequence[str],
+) -> list[str]:
+    """Return all the notes on a table that is no series.
+
+    `giveaways` names the columns that were left out because they only rename the target.
+    """
+    return [
+        *_target_notes(data, columns, choices),
+        *_column_notes(data, columns, survey),
+        *_training_notes(data, giveaways),
+    ]
+
+
+def _target_notes(
+    data: Data, columns: Sequence[ColumnSummary], choices: ImportChoices
 ) -> Iterator[str]:
-    """`idle` columns seemed of no use, and `constant` ones hold a single value."""
-    targets = [i for i, column in enumerate(columns) if column.role == "target"]
-    inputs = [i for i, column in enumerate(columns) if column.role == "input"]
+    targets = _with_role(columns, "target")
     yield trn(
         "The target is {names}.", "The targets are {names}.", len(targets), names=few(data.targets)
     )
-    if len(targets) == 1 and not choices.targets and (group := _one_hot(data, targets[0])):
+    if len(targets) == 1 and not choices.targets and (group := _one_hot_group(data, targets[0])):
         yield tr(
             "The columns {names} look like one category, one-hot encoded. "
             "If they are, make them all targets.",
@@ -34,13 +47,22 @@ def table_notes(
     for index in targets:
         if lone := _lone_classes(data, index):
             yield tr("Only one row has the class {names}: is it misspelt?", names=few(lone))
-    if ignored := [columns[i].name for i in idle if columns[i].role == "ignored"]:
+
+
+def _column_notes(
+    data: Data, columns: Sequence[ColumnSummary], survey: ColumnSurvey
+) -> Iterator[str]:
+    """Yield the notes on columns that are ignored or constant, and on missing values."""
+    inputs = _with_role(columns, "input")
+    targets = _with_role(columns, "target")
+    unusable = sorted(survey.unusable - survey.stated_roles.keys())
+    if ignored := [columns[i].name for i in unusable if columns[i].role == "ignored"]:
         yield tr(
             "Ignored as identifiers, dates, free text or nearly empty: {names}.", names=few(ignored)
         )
     if not inputs:
         yield tr("No column is left as an input: a network needs at least one.")
-    if same := [columns[i].name for i in constant if columns[i].role != "ignored"]:
+    if same := [columns[i].name for i in survey.constant if columns[i].role != "ignored"]:
         yield tr("The same value in every row, so nothing to learn: {names}.", names=few(same))
     if lost := int(np.isnan(data.rows.values[:, targets]).any(axis=1).sum()):
         yield trn(
@@ -55,18 +77,18 @@ def table_notes(
             sum(column.missing for column in gaps),
             names=few([f"{column.name} ({column.missing})" for column in gaps]),
         )
+
+
+def _training_notes(data: Data, giveaways: Sequence[str]) -> Iterator[str]:
+    """Yield the notes on how the rows are split, and on what the network will learn from."""
     if not data.split[1]:
         yield tr("The table is too small to split, so every row is used for training.")
-
-
-def job_notes(data: Data, renaming: Sequence[str]) -> Iterator[str]:
-    """The `renaming` columns were left out because they are the target in another spelling."""
     if data.sentences:
         yield tr("Read as words, which are counted: {names}.", names=few(data.sentences))
-    if renaming:
+    if giveaways:
         yield tr(
             "Left out, because it gives the answer away under another name: {names}.",
-            names=few(renaming),
+            names=few(giveaways),
         )
     if remaining := renamed_targets(data):
         yield tr(
@@ -77,17 +99,22 @@ def job_notes(data: Data, renaming: Sequence[str]) -> Iterator[str]:
         yield tr("The rows are put in the order of their dates, and the latest are held out.")
 
 
+def _with_role(columns: Sequence[ColumnSummary], role: Role) -> list[int]:
+    return [index for index, column in enumerate(columns) if column.role == role]
+
+
 def _lone_classes(data: Data, column: int) -> list[str]:
-    """Those with a single row, in a column whose classes have ten rows each on average."""
-    words, cells = data.rows.words[column], data.rows.values[:, column]
+    """Return the classes with a single row, if the classes have ten rows or more on average."""
+    words = data.rows.words[column]
+    cells = data.rows.values[:, column]
     if not 2 < len(words) <= len(cells) / 10:
         return []
-    counts = np.bincount(cells[cells == cells].astype(int))
-    return [f"“{words[k]}”" for k in np.flatnonzero(counts == 1)]
+    counts = np.bincount(cells[~np.isnan(cells)].astype(int))
+    return [f"“{words[index]}”" for index in np.flatnonzero(counts == 1)]
 
 
-def _one_hot(data: Data, last: int) -> Sequence[str]:
-    """The columns up to `last` that hold exactly one 1 in each row, if there are three or more."""
+def _one_hot_group(data: Data, last: int) -> Sequence[str]:
+    """Return the three or more columns ending at `last` that have one 1 in each row, or ()."""
     values = data.rows.values[:1000]
     for first in range(last - 2, max(last - 30, 0), -1):
         group = values[:, first : last + 1]

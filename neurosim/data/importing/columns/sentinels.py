@@ -1,4 +1,4 @@
-"""Numbers such as −999, which instruments and surveys write where they have no value."""
+"""Sentinels: numbers such as −999, which instruments and surveys write for a missing value."""
 
 import re
 from collections.abc import Iterator
@@ -10,23 +10,31 @@ from neurosim.data.preparation.spelling import tidy
 
 Floats = NDArray[np.float64]
 
+# The usual ones: −1, −100, −9.9, 98, 99.9, −999, −999.25, −32768 and the like.
 _USUAL = re.compile(r"-1|-[1-9]0{2,}|-9(\.9+)?|-?9+[7-9](\.9+|\.25)?|-32768")
 
 
-def suspects(values: Floats) -> Iterator[float]:
-    """A column's values that are usual for the purpose, and lie far from all the others."""
-    for value in (values.min(), values.max()) if len(values) >= 8 else ():
+def likely_sentinels(values: Floats) -> Iterator[float]:
+    """Yield a column's extreme values that are usual sentinels and lie far from all the others."""
+    if len(values) < 8:
+        return
+    for value in (values.min(), values.max()):
         if not _USUAL.fullmatch(tidy(float(value))):
             continue
         # −999 may mean “no answer”, and −998 “does not know”.
-        alike = abs(values - value) <= (2 if abs(value) > 900 else 0)
-        rest = values[~alike]
-        times = len(values) - len(rest)
+        is_alike = abs(values - value) <= (2 if abs(value) > 900 else 0)
+        rest = values[~is_alike]
         if len(np.unique(rest)) < 4:
             continue
+        # The distance to the nearest other value, as a multiple of the others' range.
         gap = abs(rest - value).min() / np.ptp(rest)
-        if value < 0 <= rest.min() and times > 1:
-            # The only number below zero needs less of a gap.
-            gap = np.inf if value < -9 else 2 * gap * (rest.min() > 2)
-        if gap > (1 if times > 1 else 3) and (times > 1 or not 0 < value < 900):
-            yield from np.unique(values[alike]).tolist()
+        if is_alike.sum() == 1:
+            # A single 99 may be a good score.
+            is_sentinel = gap > 3 and not 0 < value < 900
+        elif value < 0 <= rest.min():
+            # The only number below zero needs less of a gap, but −1 is ordinary beside 0, 1 and 2.
+            is_sentinel = value < -9 or (rest.min() > 2 and gap > 0.5)
+        else:
+            is_sentinel = gap > 1
+        if is_sentinel:
+            yield from np.unique(values[is_alike]).tolist()

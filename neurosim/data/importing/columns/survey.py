@@ -1,6 +1,7 @@
-"""Every column of a table, read, with what can be told of each before the job is known."""
+"""Reading all the columns of a table, and noting what each seems to be before a job is chosen."""
 
 from collections.abc import Mapping
+from math import isnan
 
 import numpy as np
 
@@ -9,33 +10,41 @@ from neurosim.data.importing.columns import roles
 from neurosim.data.importing.columns.column_reader import (
     ColumnReader,
     ColumnSummary,
+    ColumnValues,
     Floats,
-    Values,
 )
 from neurosim.data.importing.formats.cell_grid import Progress
 from neurosim.data.rows import whole
 from neurosim.data.sentences.detecting import are_sentences, mean_words
 
-# A form offers at most so many answers. More different sentences than this are free text.
+# A form offers at most so many answers to choose from. More different ones were typed freely.
 _MOST_OFFERED = 12
 
 
-class Survey:
-    """`kinds` and `given` hold the kinds and the roles that the user or the file has stated."""
+class ColumnSurvey:
+    """Every column of a table, read once. Columns are given by their index from 0.
+
+    `stated_kinds` has the kinds that the user has stated, and `stated_roles` the roles that the
+    user or the file has. Building a survey raises Ambiguous if any column raises a question.
+    """
 
     def __init__(
         self,
         reader: ColumnReader,
-        kinds: Mapping[int, Kind],
-        given: Mapping[int, Role],
+        stated_kinds: Mapping[int, Kind],
+        stated_roles: Mapping[int, Role],
         progress: Progress | None,
     ) -> None:
-        self.reader, self.kinds, self.given = reader, kinds, given
-        self.names, self.row_count = reader.table.names, len(reader.table)
-        self.values: list[Values] = []
+        self.reader = reader
+        self.stated_kinds = stated_kinds
+        self.stated_roles = stated_roles
+        self.names = reader.table.names
+        self.row_count = len(reader.table)
+        self.values: list[ColumnValues] = []
+        # Here every column is an input. The job gives them their real roles.
         self.columns: list[ColumnSummary] = []
         # The columns that seem of no use: free text, dates, identifiers and nearly empty ones.
-        self.idle: set[int] = set()
+        self.unusable: set[int] = set()
         self.identifiers: list[int] = []
         self.constant: list[int] = []
         self.sentences: list[int] = []
@@ -44,18 +53,18 @@ class Survey:
             if progress:
                 progress(index / len(self.names))
         numeric = (index for index, values in enumerate(self.values) if not values.words)
-        reader.doubts.ask((index, self.cells(index)) for index in numeric)
+        reader.questions.raise_if_any((index, self.cells(index)) for index in numeric)
 
     def cells(self, index: int) -> Floats:
         """Return a column's numbers, or the places of its words. NaN is missing."""
-        return self.reader.whole(index, self.values[index])
+        return self.reader.all_rows(index, self.values[index])
 
     def texts(self, index: int, rows: slice = slice(None)) -> list[str]:
         """Return a column's cells as text. A missing one is empty."""
         words, cells = self.values[index].words, self.cells(index)[rows].tolist()
         if words:
-            return ["" if cell != cell else words[int(cell)] for cell in cells]
-        return ["" if cell != cell else str(whole(cell)) for cell in cells]
+            return ["" if isnan(cell) else words[int(cell)] for cell in cells]
+        return ["" if isnan(cell) else str(whole(cell)) for cell in cells]
 
     def is_number(self, index: int) -> bool:
         return self.columns[index].kind == "number" and self.columns[index].mean is not None
@@ -64,17 +73,20 @@ class Survey:
         """Say whether a column, as a target, would be a class rather than a quantity."""
         if self.columns[index].kind != "number":
             return self.columns[index].kind == "category"
-        return index not in self.kinds and roles.is_class_code(self.cells(index))
+        return index not in self.stated_kinds and roles.is_class_code(self.cells(index))
 
     def is_informative(self, index: int) -> bool:
         """Say whether a network could use a column, as an input or as its target."""
-        if index in self.given:
-            return self.given[index] != "ignored"
-        return index in self.sentences or not (index in self.idle or index in self.constant)
+        if index in self.stated_roles:
+            return self.stated_roles[index] != "ignored"
+        return index in self.sentences or not (index in self.unusable or index in self.constant)
 
     def _read(self, index: int) -> None:
-        table, name, role = self.reader.table, self.names[index], self.given.get(index)
-        kind = self.kinds.get(index, table.columns[index].kind)
+        """Read the next column, and add it to each of the lists that describe it."""
+        table = self.reader.table
+        name = self.names[index]
+        role = self.stated_roles.get(index)
+        kind = self.stated_kinds.get(index, table.columns[index].kind)
         is_used = role != "ignored" if role else not roles.named_as_identifier(name)
         values = self.reader.read(index, kind, is_used)
         self.values.append(values)
@@ -89,11 +101,11 @@ class Survey:
         if not values.words and roles.is_identifier(name, index, cells, table.has_index):
             self.identifiers.append(index)
         if values.kind == "text" or is_sparse or index in self.identifiers:
-            self.idle.add(index)
+            self.unusable.add(index)
         if len(present) > 1 and present.min() == present.max():
             self.constant.append(index)
-        if is_used and values.kind == "number" and (role or index not in self.idle):
-            self.reader.doubts.look_for_sentinel(index, present)
+        if is_used and values.kind == "number" and (role or index not in self.unusable):
+            self.reader.questions.look_for_sentinel(index, present)
 
         if role in (None, "input") and (
             kind == "words" or (self._seems_sentences(index) and (role or not is_sparse))
@@ -101,9 +113,11 @@ class Survey:
             self.sentences.append(index)
 
     def _seems_sentences(self, index: int) -> bool:
-        name, values = self.names[index], self.values[index]
+        """Say whether a column holds sentences, such as reviews, and not names or addresses."""
+        name = self.names[index]
+        values = self.values[index]
         is_free_text = values.kind == "text" or len(values.words) > _MOST_OFFERED
-        if not is_free_text or index in self.kinds or roles.named_as_name(name):
+        if not is_free_text or index in self.stated_kinds or roles.named_as_name(name):
             return False
         return are_sentences(values.words) or (
             roles.named_as_text(name) and mean_words(values.words) > 2

@@ -1,1 +1,1 @@
-"""From a file's bytes to grids of raw cells: delimited text, workbooks, ARFF and Orange."""
+"""Step 1 of importing: from a file's bytes to grids of raw cells. Start at `loading`."""

@@ -1,4 +1,11 @@
-"""Files that declare their columns: Weka's ARFF, and Orange's headers."""
+"""Files that declare their own columns: Weka's ARFF, and the headers of Orange's tables.
+
+ARFF                          Orange (names, kinds, roles)
+@attribute age numeric        age         pet
+@attribute pet {cat,dog}      continuous  discrete
+@data                                     class
+7,cat                         7           cat
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,10 +13,10 @@ from collections.abc import Iterator
 from neurosim.data.choices import Kind, Role
 from neurosim.data.importing.formats.cell_grid import (
     CellGrid,
-    Declared,
+    ColumnHeading,
     Progress,
     check_size,
-    gather,
+    grid_from_rows,
     no_table,
 )
 from neurosim.language import InputError, tr
@@ -17,7 +24,9 @@ from neurosim.language import InputError, tr
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)(.*)", re.IGNORECASE)
 _VALUE = re.compile(rf"(?:^|[,\t])\s*({_QUOTED}|[^,\t%]*)")
+# A column's index and its value, in a sparse row.
 _PAIR = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,}}]*)\s*,?")
+# A row may end with its weight, as in 7,cat,{0.5}.
 _WEIGHT = re.compile(r",?\s*(?<=[,\s])\{\s*[0-9.eE+-]+\s*\}$")
 _ARFF_KINDS: dict[str, Kind] = {"{": "category", "string": "text", "date": "text"}
 
@@ -37,16 +46,19 @@ def is_arff(text: str) -> bool:
 
 
 def read_arff(text: str, progress: Progress) -> CellGrid:
+    """Return the rows of an ARFF file, in a grid that has its columns as `declared`."""
     lines = [line.strip() for line in text.split("\n")]
-    start = next((i for i, line in enumerate(lines, 1) if line.lower().startswith("@data")), 0)
-    found = [match for line in lines[:start] if (match := _ATTRIBUTE.match(line))]
-    if not found:
+    start = next(
+        (number for number, line in enumerate(lines, 1) if line.lower().startswith("@data")), 0
+    )
+    attributes = [match for line in lines[:start] if (match := _ATTRIBUTE.match(line))]
+    if not attributes:
         raise no_table()
-    check_size(len(lines) - start, len(found))
-    columns = [_attribute(*match.groups()) for match in found]
+    check_size(len(lines) - start, len(attributes))
+    columns = [_attribute(*match.groups()) for match in attributes]
     # A sparse row leaves out zeros, and the first value of each list.
     zeros = [column.words[0] if column.words else "0" for column in columns]
-    weighted: list[int] = []
+    weighted_lines: list[int] = []
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         for number, line in enumerate(lines[start:], start + 1):
@@ -54,43 +66,45 @@ def read_arff(text: str, progress: Progress) -> CellGrid:
                 continue
             if weight := _WEIGHT.search(line[-40:]):
                 line = line[: -len(weight[0])]
-                weighted.append(number)
-            row = _sparse(line, zeros, number) if line[:1] == "{" else _values(line)
-            if len(row) != len(found):
-                raise uneven(number, len(row), len(found))
+                weighted_lines.append(number)
+            row = _sparse_row(line, zeros, number) if line[:1] == "{" else _split_values(line)
+            if len(row) != len(attributes):
+                raise wrong_cell_count(number, len(row), len(attributes))
             yield number, row
 
-    grid = gather(rows(), len(lines), progress)
+    grid = grid_from_rows(rows(), len(lines), progress)
     grid.separator = ","
     grid.declared = columns
-    if weighted:
+    if weighted_lines:
         note = tr(
             "The rows' weights are not used: every row counts once. See line {line}.",
-            line=weighted[0],
+            line=weighted_lines[0],
         )
         grid.notes.append(note)
     return grid
 
 
-def _attribute(name: str, kind: str, rest: str) -> Declared:
-    listed = _values(rest.rpartition("}")[0] or rest) if kind == "{" else ()
+def _attribute(name: str, kind: str, rest: str) -> ColumnHeading:
+    """Return the column that an @attribute line declares. `kind` is "{" before a list."""
+    listed = _split_values(rest.rpartition("}")[0] or rest) if kind == "{" else ()
     words = tuple(word for word in listed if word != "?")
-    return Declared(_unquote(name), _ARFF_KINDS.get(kind.lower()), words=words)
+    return ColumnHeading(_unquote(name), _ARFF_KINDS.get(kind.lower()), words=words)
 
 
-def _sparse(line: str, zeros: list[str], number: int) -> list[str]:
-    """The row that {1 4.5, 2 yes} stands for."""
+def _sparse_row(line: str, zeros: list[str], number: int) -> list[str]:
+    """Return all the cells of a sparse row such as {1 4.5, 2 yes}, on line `number`."""
     cells = {str(index): zero for index, zero in enumerate(zeros)}
-    at = 1
-    while pair := _PAIR.match(line, at):
+    offset = 1
+    while pair := _PAIR.match(line, offset):
         cells[pair[1]] = _unquote(pair[2])
-        at = pair.end()
-    if not line[at:].lstrip().startswith("}"):
+        offset = pair.end()
+    if not line[offset:].lstrip().startswith("}"):
         raise InputError(tr("Line {line} should be like {{0 4.5, 2 yes}}.", line=number))
     return list(cells.values())
 
 
-def uneven(line: int, cells: int, columns: int) -> InputError:
+def wrong_cell_count(line: int, cells: int, columns: int) -> InputError:
+    """Return the error for a line that has more or fewer cells than the table has columns."""
     return InputError(
         tr(
             "Line {line} has {cells} cells, but the table has {columns} columns. Look for a "
@@ -102,7 +116,7 @@ def uneven(line: int, cells: int, columns: int) -> InputError:
     )
 
 
-def _values(line: str) -> list[str]:
+def _split_values(line: str) -> list[str]:
     return [_unquote(value) for value in _VALUE.findall(line)]
 
 
@@ -110,24 +124,29 @@ def _unquote(value: str) -> str:
     return re.sub(r"\\(.)", r"\1", value[1:-1]) if re.fullmatch(_QUOTED, value) else value.strip()
 
 
-def orange_rows(names: list[str], kinds: list[str], roles: list[str]) -> list[Declared] | None:
-    """The columns, if these are Orange's three header rows. A list of values is a kind too."""
-    flags = [[flag for flag in cell.split() if "=" not in flag] for cell in roles]
-    if not (
-        all(kind in _ORANGE_KINDS or " " in kind for kind in kinds)
-        and all(flag in _ORANGE_ROLES for cell in flags for flag in cell)
-        and any(kinds)
-    ):
+def orange_columns(
+    names: list[str], kinds: list[str], roles: list[str]
+) -> list[ColumnHeading] | None:
+    """Return the columns that Orange's three header rows declare, or None if they are not such."""
+    flags_by_column = [[flag for flag in cell.split() if "=" not in flag] for cell in roles]
+    # A list of values, such as "cat dog", is a kind too.
+    are_kinds = any(kinds) and all(kind in _ORANGE_KINDS or " " in kind for kind in kinds)
+    are_roles = all(flag in _ORANGE_ROLES for flags in flags_by_column for flag in flags)
+    if not (are_kinds and are_roles):
         return None
-    return [
-        Declared(name, _ORANGE_KINDS.get(kind, "category"), _ORANGE_ROLES[f[0]] if f else None)
-        for name, kind, f in zip(names, kinds, flags, strict=True)
-    ]
+    columns = []
+    for name, kind, flags in zip(names, kinds, flags_by_column, strict=True):
+        role = _ORANGE_ROLES[flags[0]] if flags else None
+        columns.append(ColumnHeading(name, _ORANGE_KINDS.get(kind, "category"), role))
+    return columns
 
 
-def orange_name(name: str) -> Declared:
-    """Orange's one-row header puts the role and the kind before a name, as in cD#species."""
+def orange_name(name: str) -> ColumnHeading:
+    """Return the column for a header cell, reading any prefix of Orange's one-row header.
+
+    The prefix gives the role and the kind: cD#species is a class (c) that is discrete (D).
+    """
     match = re.fullmatch(r"([cmi]?)([CDST]?)#(\S.*)", name)
     if not match or not (match[1] or match[2]):
-        return Declared(name)
-    return Declared(match[3], _ORANGE_KINDS[match[2].lower()], _ORANGE_ROLES.get(match[1]))
+        return ColumnHeading(name)
+    return ColumnHeading(match[3], _ORANGE_KINDS[match[2].lower()], _ORANGE_ROLES.get(match[1]))

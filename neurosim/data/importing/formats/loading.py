@@ -1,4 +1,8 @@
-"""The first stage of reading: from a file or pasted text to sheets of raw cells."""
+"""Opening a file or pasted text, and handing it to the reader of its format.
+
+`load` and `load_text` return the raw cells of a table. `load_plain` returns prose instead, for a
+network that learns to write.
+"""
 
 import os
 import re
@@ -15,30 +19,31 @@ from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
 from neurosim.language.user_text import few, text_of
 
-# Sheets by name. Text has one sheet, whose name is empty.
+# A file's sheets, by name. Text has one sheet, whose name is empty.
 Source = Mapping[str, CellGrid]
 Path = str | os.PathLike[str]
 
-# For file dialogs. A file is read by what it holds, whatever its name.
+# These are for file dialogs only. A file is read by what it holds, whatever its name.
 SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".xlsx", ".xls", ".ods")
 TEXT_SUFFIXES = (".txt", ".md", ".text", ".srt", ".vtt")
 MOST_BYTES = 500_000_000
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# The first bytes of a zip archive (xlsx, ods) and of an old Office file (xls).
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile(r"[\x00-\x08]")
-# A web page, XML, JSON, PDF or RTF.
+# The start of a web page, XML, JSON, PDF or RTF.
 _NO_TABLE = re.compile(r"\s*(<[!?]|<html|<table|[{\[]\s*[\"{\[]|%PDF|\{\\rtf)", re.I)
 
 
 def load(path: Path, progress: Progress | None = None) -> Source:
-    """`progress` is told the share done, and may raise to cancel."""
-    raw = _bytes(path)
+    """Return the sheets of a workbook, or the one sheet of a text file."""
+    raw = _read_bytes(path)
     if not raw:
         raise InputError(tr("The file is empty."))
-    if raw.startswith(_WORKBOOKS):
+    if raw.startswith(_WORKBOOK_SIGNATURES):
         from neurosim.data.importing.formats.workbook import read_workbook
 
-        return read_workbook(raw, progress or _quiet)
+        return read_workbook(raw, progress or _ignore_progress)
     if not (text := text_of(raw)):
         raise no_table()
     del raw
@@ -46,7 +51,11 @@ def load(path: Path, progress: Progress | None = None) -> Source:
 
 
 def is_plain_text(path: Path) -> bool:
-    """Rather than a table. A PDF or a word processor's file is meant as text too."""
+    """Say whether a file is meant as prose, and not as a table.
+
+    A PDF or a word processor's file counts as prose, so that `load_plain` can say how to convert
+    it.
+    """
     suffix = os.path.splitext(path)[1].lower()
     if suffix in (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".epub"):
         return True
@@ -57,15 +66,15 @@ def is_plain_text(path: Path) -> bool:
             start = file.read(100_000)
     except OSError as error:
         raise cannot_open(path, error) from error
-    return not start.startswith(_WORKBOOKS) and seems_prose(text_of(start))
+    return not start.startswith(_WORKBOOK_SIGNATURES) and seems_prose(text_of(start))
 
 
 def load_plain(path: Path) -> str:
-    """A file of plain text, to be learned as it is."""
+    """Return the text of a file of prose. Refuse one that is too long or is not plain text."""
     if os.path.isfile(path) and os.path.getsize(path) > 4 * MOST_LETTERS:
         raise too_long()
-    raw = _bytes(path)
-    if raw.startswith((*_WORKBOOKS, b"%PDF", b"{\\rtf")):
+    raw = _read_bytes(path)
+    if raw.startswith((*_WORKBOOK_SIGNATURES, b"%PDF", b"{\\rtf")):
         raise InputError(
             tr(
                 "This is a PDF or a word processor's file. Save it as plain text (.txt), "
@@ -78,6 +87,7 @@ def load_plain(path: Path) -> str:
 
 
 def load_text(text: str, progress: Progress | None = None) -> Source:
+    """Return the one sheet of a table that is given as delimited text or as ARFF."""
     if _NO_TABLE.match(text, 0, 1000):
         raise no_table()
     if control := _CONTROL.search(text, 0, 100_000):
@@ -88,11 +98,14 @@ def load_text(text: str, progress: Progress | None = None) -> Source:
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     read = read_arff if is_arff(text) else read_delimited
-    return {"": read(text.removeprefix("\ufeff"), progress or _quiet)}
+    return {"": read(text.removeprefix("\ufeff"), progress or _ignore_progress)}
 
 
 def choose_sheet(source: Source, choices: ImportChoices) -> str:
-    """The sheet asked for, or the only one that holds a table."""
+    """Return the name of the sheet that the user chose, or that looks most like a table.
+
+    Raise Ambiguous if several hold a table.
+    """
     names = list(source)
     if choices.sheet is not None and names != [""]:
         index = position(choices.sheet, names)
@@ -107,9 +120,10 @@ def choose_sheet(source: Source, choices: ImportChoices) -> str:
         return names[index]
     if not names:
         raise no_table()
-    ranks = {name: _likeness(grid) for name, grid in source.items()}
+    ranks = {name: _table_likeness(grid) for name, grid in source.items()}
     best = [name for name in names if ranks[name] == max(ranks.values())]
-    if len(best) > 1 and ranks[best[0]][0]:
+    has_several_rows, _, _ = ranks[best[0]]
+    if len(best) > 1 and has_several_rows:
         question = tr("Several sheets hold a table. Which one has the examples?")
         raise Ambiguous(
             [ImportQuestion(question, [ImportAnswer(name, "--sheet", name) for name in best])]
@@ -117,14 +131,18 @@ def choose_sheet(source: Source, choices: ImportChoices) -> str:
     return best[0]
 
 
-def _likeness(grid: CellGrid) -> tuple[bool, bool, bool]:
-    """How much a sheet looks like a table, and not like a page of notes."""
-    rows = int(((grid.codes > 0).sum(axis=1) > 1).sum())
-    numbers = int(grid.numeric[grid.codes].any(axis=1).sum())
-    return rows > 1, rows > 3 or numbers > 1, bool(rows or numbers)
+def _table_likeness(grid: CellGrid) -> tuple[bool, bool, bool]:
+    """Return a sort key that ranks a sheet with a table above a page of notes."""
+    wide_rows = int(((grid.codes > 0).sum(axis=1) > 1).sum())
+    rows_with_numbers = int(grid.numeric[grid.codes].any(axis=1).sum())
+    return (
+        wide_rows > 1,
+        wide_rows > 3 or rows_with_numbers > 1,
+        bool(wide_rows or rows_with_numbers),
+    )
 
 
-def _bytes(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     try:
         status = os.stat(path)
         if status.st_size > MOST_BYTES:
@@ -138,5 +156,5 @@ def _bytes(path: Path) -> bytes:
         raise cannot_open(path, error) from error
 
 
-def _quiet(share: float) -> None:
-    """Progress that nobody watches."""
+def _ignore_progress(share: float) -> None:
+    """Do nothing, for a caller that shows no progress."""

@@ -1,6 +1,7 @@
 """The cells of a workbook that are formatted with leading zeros, as postal codes are.
 
-Such a cell holds the number 184 and shows 00184. Calamine gives only the number.
+Such a cell holds the number 184 and shows 00184. Calamine, the library that reads workbooks, gives
+only the number, so the formats are looked up here in the workbook's XML.
 """
 
 import posixpath
@@ -23,19 +24,23 @@ def xlsx_widths(archive: zipfile.ZipFile) -> dict[str, Widths]:
     if "xl/styles.xml" not in archive.namelist():
         return {}
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    formats = {
-        each.get("numFmtId"): len(code)
-        for each in styles.iterfind("{*}numFmts/{*}numFmt")
-        if re.fullmatch("0{2,30}", code := each.get("formatCode", ""))
+    # A format such as 00000 pads to five digits. A cell names a style, and the style a format.
+    format_widths = {}
+    for number_format in styles.iterfind("{*}numFmts/{*}numFmt"):
+        code = number_format.get("formatCode", "")
+        if re.fullmatch("0{2,30}", code):
+            format_widths[number_format.get("numFmtId")] = len(code)
+    style_widths = {
+        index: format_widths[style.get("numFmtId")]
+        for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+        if style.get("numFmtId") in format_widths
     }
-    widths = {
-        place: formats[each.get("numFmtId")]
-        for place, each in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        if each.get("numFmtId") in formats
-    }
-    if not widths:
+    if not style_widths:
         return {}
-    return {name: dict(_styled(archive.read(part), widths)) for name, part in _sheet_parts(archive)}
+    return {
+        name: dict(_padded_cells(archive.read(part), style_widths))
+        for name, part in _sheet_parts(archive)
+    }
 
 
 def ods_width(xml: bytes, after_tag: int) -> int:
@@ -53,11 +58,14 @@ def _sheet_parts(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
         yield sheet.get("name", ""), posixpath.join("/xl", targets[link]).lstrip("/")
 
 
-def _styled(xml: bytes, widths: dict[int, int]) -> Iterator[tuple[tuple[int, int], int]]:
+def _padded_cells(
+    xml: bytes, style_widths: dict[int, int]
+) -> Iterator[tuple[tuple[int, int], int]]:
+    """Yield the (row, column) and the width of each cell of a sheet that has a padding style."""
     for cell in _XLSX_CELL.finditer(xml):
         style = _STYLE.search(cell[1])
-        if style and int(style[1]) in widths and (place := _PLACE.search(cell[1])):
-            yield (int(place[2]) - 1, column_number(place[1]) - 1), widths[int(style[1])]
+        if style and int(style[1]) in style_widths and (place := _PLACE.search(cell[1])):
+            yield (int(place[2]) - 1, column_number(place[1]) - 1), style_widths[int(style[1])]
 
 
 def column_number(letters: bytes) -> int:

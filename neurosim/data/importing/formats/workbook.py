@@ -1,4 +1,9 @@
-"""Cells from xlsx, xls and ods workbooks, measured before they are unpacked."""
+"""Reading the cells of xlsx, xls and ods workbooks, through the Calamine library.
+
+An xlsx or ods file is a zip archive of XML. That XML is scanned first, to refuse a small file that
+would unpack to a huge table, and to find what Calamine leaves out: leading zeros, and the merged
+cells of an ods.
+"""
 
 import io
 import re
@@ -14,9 +19,9 @@ from neurosim.data.importing.formats.cell_grid import (
     CellGrid,
     Progress,
     check_size,
-    gather,
+    grid_from_rows,
     no_table,
-    part,
+    scaled_progress,
 )
 from neurosim.data.importing.formats.padded_cells import (
     Widths,
@@ -41,22 +46,24 @@ Merged = tuple[tuple[int, int], tuple[int, int]]
 
 
 class _OdsSheet(NamedTuple):
+    """The merged cells and the zero-padded cells of one sheet of an ods file."""
+
     merged: list[Merged]
     widths: Widths
 
 
 def read_workbook(raw: bytes, progress: Progress) -> dict[str, CellGrid]:
-    """Every visible sheet, by name."""
+    """Return every visible sheet, by name."""
     sheets = {}
     for index, (name, rows, count) in enumerate(_sheets(raw)):
-        share = part(progress, index / count, (index + 1) / count)
-        sheets[name] = gather(rows.items(), max(rows, default=0), share)
+        share = scaled_progress(progress, index / count, (index + 1) / count)
+        sheets[name] = grid_from_rows(rows.items(), max(rows, default=0), share)
         sheets[name].is_sheet = True
     return sheets
 
 
 def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
-    """Each sheet's name, its rows that are not blank by number, and how many sheets there are."""
+    """Yield each sheet's name, its filled rows by line number, and the number of sheets."""
     try:
         ods_sheets, widths = _inspect(raw) if raw.startswith(b"PK") else ([], {})
         book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
@@ -70,9 +77,15 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
             sheet = book.get_sheet_by_name(name, load_merged_cells=not ods)
             check_size(sheet.total_height, sheet.total_width, MOST_SHEET_CELLS)
             rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
-            filled = {n: list(map(_raw, row)) for n, row in rows if row.count("") < len(row)}
-            _pad(filled, ods[name].widths if name in ods else widths.get(name, {}))
-            _fill_down(filled, ods[name].merged if name in ods else sheet.merged_cell_ranges or ())
+            filled = {
+                line: list(map(_raw_cell, row)) for line, row in rows if row.count("") < len(row)
+            }
+            _restore_leading_zeros(
+                filled, ods[name].widths if name in ods else widths.get(name, {})
+            )
+            _fill_merged_cells(
+                filled, ods[name].merged if name in ods else sheet.merged_cell_ranges or ()
+            )
             yield name, filled, len(names)
     except (InputError, KeyboardInterrupt, GeneratorExit):
         raise
@@ -83,7 +96,7 @@ def _sheets(raw: bytes) -> Iterator[tuple[str, dict[int, list[Raw]], int]]:
         ) from error
 
 
-def _pad(rows: dict[int, list[Raw]], widths: Widths) -> None:
+def _restore_leading_zeros(rows: dict[int, list[Raw]], widths: Widths) -> None:
     """Write each whole number that shows leading zeros as it is shown."""
     for (row, column), width in widths.items():
         cells = rows.get(row + 1, [])
@@ -92,27 +105,30 @@ def _pad(rows: dict[int, list[Raw]], widths: Widths) -> None:
             cells[column] = f"{int(cell):0{width}}"
 
 
-def _fill_down(rows: dict[int, list[Raw]], merged: Iterable[Merged]) -> None:
-    """A cell that is merged over several rows belongs to each of them."""
-    numbers, room = list(rows), MOST_SHEET_CELLS
+def _fill_merged_cells(rows: dict[int, list[Raw]], merged: Iterable[Merged]) -> None:
+    """Copy a cell that is merged over several rows into each of them."""
+    lines = list(rows)
+    cells_left = MOST_SHEET_CELLS
     for (top, column), (bottom, _) in merged:
-        covered = numbers[bisect_right(numbers, top + 1) : bisect_right(numbers, bottom + 1)]
-        # Only ranges that overlap could cover more.
-        if (room := room - len(covered)) < 0:
+        covered = lines[bisect_right(lines, top + 1) : bisect_right(lines, bottom + 1)]
+        cells_left -= len(covered)
+        if cells_left < 0:
+            # Only ranges that overlap could cover so many, so the file is damaged.
             raise ValueError
         if column < len(rows.get(top + 1, ())):
-            for number in covered:
-                rows[number][column] = rows[top + 1][column]
+            for line in covered:
+                rows[line][column] = rows[top + 1][column]
 
 
-def _raw(cell: object) -> Raw:
+def _raw_cell(cell: object) -> Raw:
+    """Return a cell as a float if it is a number, and otherwise as text."""
     if isinstance(cell, bool):
         return str(cell).upper()
     return float(cell) if isinstance(cell, int | float) else str(cell)
 
 
 def _inspect(raw: bytes) -> tuple[list[_OdsSheet], dict[str, Widths]]:
-    """Refuse what is too large. Return what Calamine leaves out, of an ods and of an xlsx."""
+    """Refuse an archive that is too large. Return an ods's sheets and an xlsx's padded cells."""
     sheets: list[_OdsSheet] = []
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         parts = archive.infolist()
@@ -123,8 +139,11 @@ def _inspect(raw: bytes) -> tuple[list[_OdsSheet], dict[str, Widths]]:
         for info in parts:
             with archive.open(info) as file:
                 xml = file.read(info.file_size)
-            is_ods = info.filename == "content.xml"
-            check_size(*_ods_extent(xml, sheets) if is_ods else _xlsx_extent(xml), MOST_SHEET_CELLS)
+            if info.filename == "content.xml":
+                rows, columns = _ods_extent(xml, sheets)
+            else:
+                rows, columns = _xlsx_extent(xml)
+            check_size(rows, columns, MOST_SHEET_CELLS)
         return sheets, xlsx_widths(archive)
 
 
@@ -138,6 +157,7 @@ def _too_large() -> InputError:
 
 
 def _xlsx_extent(xml: bytes) -> tuple[int, int]:
+    """Return the last row and the last column, from 1, that have a cell in this XML."""
     rows, letters = 0, set()
     for match in _XLSX_CELL.finditer(xml):
         rows = max(rows, int(match[2]))
@@ -146,30 +166,40 @@ def _xlsx_extent(xml: bytes) -> tuple[int, int]:
 
 
 def _ods_extent(xml: bytes, sheets: list[_OdsSheet]) -> tuple[int, int]:
-    """The rows of all sheets and their widest row. A few bytes may stand for millions of cells.
+    """Return the number of rows in all the sheets and the widest row. Add each sheet to `sheets`.
 
-    Each sheet is added to `sheets`.
+    A tag may say that it is repeated, so a few bytes can stand for millions of cells or spaces.
     """
-    above = rows = columns = top = row = column = spaces = 0
+    rows = columns = spaces = rows_in_earlier_sheets = 0
+    # The current row tag stands for the rows from `row_start` up to, but not including, `row_end`.
+    row_start = row_end = column = 0
     for match in _ODS_TAG.finditer(xml):
-        repeat = _ODS_REPEAT.search(match[3])
+        tag_ending, is_space, attributes = match.groups()
+        repeat = _ODS_REPEAT.search(attributes)
         times = int(repeat[1]) if repeat else 1
-        if match[2]:
+        if is_space:
             spaces += times
-        elif match[1] == b"-row":
-            top, row, column = row, row + times, 0
-        elif match[1] == b"-cell":
-            if (span := _ODS_SPAN.search(match[3])) and sheets:
-                sheets[-1].merged.append(((row - 1, column), (row + int(span[1]) - 2, column)))
+        elif tag_ending == b"-row":
+            row_start = row_end
+            row_end += times
+            column = 0
+        elif tag_ending == b"-cell":
+            if (span := _ODS_SPAN.search(attributes)) and sheets:
+                top = row_end - 1
+                sheets[-1].merged.append(((top, column), (top + int(span[1]) - 1, column)))
             if (width := ods_width(xml, match.end())) and sheets:
-                check_size(len(sheets[-1].widths) + (row - top) * times, 1, MOST_SHEET_CELLS)
-                places = product(range(top, row), range(column, column + times))
+                padded_count = len(sheets[-1].widths) + (row_end - row_start) * times
+                check_size(padded_count, 1, MOST_SHEET_CELLS)
+                places = product(range(row_start, row_end), range(column, column + times))
                 sheets[-1].widths.update(dict.fromkeys(places, width))
             column += times
-            if b"value" in match[3]:
-                rows, columns = above + row, max(columns, column)
+            if b"value" in attributes:
+                rows = rows_in_earlier_sheets + row_end
+                columns = max(columns, column)
         else:
-            above, row = rows, 0
+            # A new sheet starts.
+            rows_in_earlier_sheets = rows
+            row_end = 0
             sheets.append(_OdsSheet([], {}))
     if spaces > MOST_SHEET_CELLS:
         raise _too_large()

@@ -1,1 +1,1 @@
-"""Deciding what a network should do with a table: predict a column, or forecast a series."""
+"""Step 4 of importing: choosing the network's job, to predict a column or to forecast a series."""

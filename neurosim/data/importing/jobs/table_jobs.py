@@ -1,4 +1,8 @@
-"""The job of a table that is no series: its target, its inputs, and the columns left out."""
+"""The job of a table that is no series: its target, its inputs, and the columns left out.
+
+`columns.roles` has the usual rule. This module adds the case of a table with sentences, such as
+reviews with their stars, where the words are the inputs and the target may stand anywhere.
+"""
 
 from collections.abc import Mapping
 
@@ -7,7 +11,7 @@ import numpy as np
 from neurosim.data.choices import Ambiguous, ImportAnswer, ImportQuestion, Role
 from neurosim.data.importing.columns import roles
 from neurosim.data.importing.columns.column_reader import ColumnSummary
-from neurosim.data.importing.columns.survey import Survey
+from neurosim.data.importing.columns.survey import ColumnSurvey
 from neurosim.data.sentences.detecting import mean_words
 from neurosim.language import InputError, tr
 
@@ -15,21 +19,22 @@ from neurosim.language import InputError, tr
 _FEWEST_WORDS = 1.3
 
 
-def assigned_columns(survey: Survey) -> list[ColumnSummary]:
+def assigned_columns(survey: ColumnSurvey) -> list[ColumnSummary]:
     """Give each column its role, and the kind that it has in that role."""
     sentences = list(survey.sentences)
-    given: dict[int, Role] = {**dict.fromkeys(sentences, "input"), **survey.given}
-    if sentences and "target" not in given.values():
-        given |= dict.fromkeys(_target_of_sentences(survey, given), "target")
-    assigned = roles.assign(survey.names, given, survey.idle, survey.identifiers)
+    stated: dict[int, Role] = {**dict.fromkeys(sentences, "input"), **survey.stated_roles}
+    if sentences and "target" not in stated.values():
+        stated |= dict.fromkeys(_target_of_sentences(survey, stated), "target")
+    assigned = roles.assign_roles(survey.names, stated, survey.unusable, survey.identifiers)
 
+    # If nothing else is left to learn from, short phrases such as titles are read as words.
     inputs = {index for index, role in enumerate(assigned) if role == "input"}
-    phrases = [index for index in sorted(survey.idle) if _holds_phrases(survey, index)]
-    spare = [index for index in survey.identifiers if index not in given]
+    phrases = [index for index in sorted(survey.unusable) if _holds_phrases(survey, index)]
+    spare = [index for index in survey.identifiers if index not in stated]
     if not sentences and inputs <= {*phrases, *spare}:
         sentences += phrases
-        given |= dict.fromkeys(phrases, "input")
-        assigned = roles.assign(survey.names, given, survey.idle, survey.identifiers)
+        stated |= dict.fromkeys(phrases, "input")
+        assigned = roles.assign_roles(survey.names, stated, survey.unusable, survey.identifiers)
 
     columns = []
     for index, (column, role) in enumerate(zip(survey.columns, assigned, strict=True)):
@@ -46,35 +51,44 @@ def assigned_columns(survey: Survey) -> list[ColumnSummary]:
     return columns
 
 
-def _holds_phrases(survey: Survey, index: int) -> bool:
-    is_free = survey.given.get(index, "input") == "input" and survey.columns[index].kind == "text"
-    return is_free and mean_words(survey.values[index].words) > _FEWEST_WORDS
+def _holds_phrases(survey: ColumnSurvey, index: int) -> bool:
+    """Say whether a column is free text of several words a cell, and may be an input."""
+    is_free_text = (
+        survey.stated_roles.get(index, "input") == "input" and survey.columns[index].kind == "text"
+    )
+    return is_free_text and mean_words(survey.values[index].words) > _FEWEST_WORDS
 
 
-def _target_of_sentences(survey: Survey, given: Mapping[int, Role]) -> list[int]:
-    """Find the column that holds the sentences' class. With none, the usual rule chooses."""
-    free = [
+def _target_of_sentences(survey: ColumnSurvey, stated: Mapping[int, Role]) -> list[int]:
+    """Return a list of the one column to predict from the sentences, or [] if none is left.
+
+    Raise Ambiguous if several columns are likely.
+    """
+    candidates = [
         index
         for index in range(len(survey.names))
-        if index not in given and survey.is_informative(index)
-        if not _measures_sentences(survey, index)
+        if index not in stated
+        and survey.is_informative(index)
+        and not _measures_sentences(survey, index)
     ]
-    classes = [index for index in free if survey.holds_classes(index)]
-    named = [index for index in free if roles.named_as_label(survey.names[index])]
+    classes = [index for index in candidates if survey.holds_classes(index)]
+    named = [index for index in candidates if roles.named_as_label(survey.names[index])]
     if named:
         return ([index for index in named if index in classes] or named)[-1:]
     # People put the class last or, before the sentences, first.
-    has_class_first = len(free) > 1 and free[0] in classes and free[0] < survey.sentences[0]
-    if not classes or (free[-1] in classes and not has_class_first):
-        return free[-1:]
+    has_class_first = (
+        len(candidates) > 1 and candidates[0] in classes and candidates[0] < survey.sentences[0]
+    )
+    if not classes or (candidates[-1] in classes and not has_class_first):
+        return candidates[-1:]
     text = tr("Which column should the network predict from the sentences?")
-    names = [survey.names[index] for index in free]
+    names = [survey.names[index] for index in candidates]
     raise Ambiguous(
         [ImportQuestion(text, [ImportAnswer(name, "--target", name) for name in names])]
     )
 
 
-def _measures_sentences(survey: Survey, index: int) -> bool:
+def _measures_sentences(survey: ColumnSurvey, index: int) -> bool:
     """Say whether a column only gives the sentences' length, in letters or in words."""
     if not survey.is_number(index):
         return False

@@ -1,4 +1,4 @@
-"""How a file of new examples is read for each kind of data."""
+"""The readers of new examples for a trained network, by kind of data."""
 
 from neurosim.data.base import Data, DataKind
 from neurosim.data.importing.kinds.sentences import SentenceReader
@@ -10,4 +10,5 @@ _READERS: dict[DataKind, type[TableReader]] = {"sentences": SentenceReader, "ser
 
 
 def reader_for(data: Data) -> TableReader:
+    """Return the reader of new examples for this data."""
     return _READERS.get(data.kind, TableReader)(data)

@@ -1,4 +1,4 @@
-"""Reading the dates, and any values, with which a series goes on."""
+"""Reading the rows that continue a series: new dates, with or without their values."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from neurosim.data.choices import ImportChoices
 from neurosim.data.importing.formats.cell_grid import CellGrid
 from neurosim.data.importing.kinds.table import NewExamples, TableReader
 from neurosim.data.importing.layout.table_region import TableRegion
-from neurosim.data.importing.new_columns import NewColumns
+from neurosim.data.importing.new_columns import NewColumnReader
 from neurosim.data.new_cells import cause_of, number_column
 from neurosim.data.options import ReadAs
 from neurosim.data.preparation.date_parts import split_date
@@ -30,9 +30,9 @@ class SeriesReader(TableReader):
         if {*map(fold, self.data.inputs)} <= {*map(fold, table.names)}:
             return super().read(table, choices)
         notes = [] if table.header is None else list(table.notes)
-        return _continuing(table, self.data, choices, notes)
+        return _read_continuation(table, self.data, choices, notes)
 
-    def _prepared(
+    def _adjusted(
         self, grid: CellGrid, choices: ImportChoices, names: set[str]
     ) -> tuple[CellGrid, ImportChoices]:
         if len(grid.codes) and any(split_date(cell) for cell in grid.row(0) if len(cell) > 4):
@@ -41,21 +41,26 @@ class SeriesReader(TableReader):
         return grid, choices
 
 
-def _continuing(
+def _read_continuation(
     table: TableRegion, data: SeriesData, choices: ImportChoices, notes: list[str]
 ) -> NewExamples:
-    """Read new dates and values of a series, into its first two columns. A date is its time."""
-    history, name = data.history(), data.columns[VALUE]
+    """Read new dates and values into the series' DATE and VALUE columns. The rest stay NaN.
+
+    A date is stored as its time, in microseconds.
+    """
+    history = data.history()
+    name = data.columns[VALUE]
     if choices.dates:
         history = history._replace(orders=(_DATE_ORDERS[choices.dates],))
-    named = SeriesColumns(data.columns[DATE], name, (data.read_as or ReadAs()).where)
-    every = tuple(range(len(table.columns)))
-    found = named.find(history, table.names, [table.texts(index) for index in every])
-    cells, reader = np.full((len(table), len(data.columns)), np.nan), NewColumns(table, choices)
+    series_columns = SeriesColumns(data.columns[DATE], name, (data.read_as or ReadAs()).where)
+    all_columns = tuple(range(len(table.columns)))
+    found = series_columns.find(history, table.names, [table.texts(index) for index in all_columns])
+    cells = np.full((len(table), len(data.columns)), np.nan)
+    reader = NewColumnReader(table, choices)
     cells[:, DATE] = np.where(found.times == NO_TIME, np.nan, found.times)
     if found.value_column is not None:
         values = reader.read(found.value_column, number_column(data, VALUE))
-        reader.doubts.ask()
+        reader.questions.raise_if_any()
         cells[:, VALUE] = np.where(found.left_out, np.nan, values)
         if place_of(name, table.names) is None and table.header is not None:
             other = table.names[found.value_column]
@@ -64,10 +69,10 @@ def _continuing(
     unknown = dict.fromkeys(np.flatnonzero(found.left_out).tolist(), cause)
     windows = data.windows
     try:
-        known, places = history.joined(found.times, cells[:, VALUE])
+        joined_values, places = history.joined(found.times, cells[:, VALUE])
     except Unreadable as error:
         raise InputError(cause_of(error)) from error
-    too_early = np.flatnonzero(~windows.can_predict(known, places))
+    too_early = np.flatnonzero(~windows.can_predict(joined_values, places))
     cause = tr("It needs a date, and {n} values before it.", n=windows.past)
     unknown = dict.fromkeys(too_early.tolist(), cause) | unknown
-    return NewExamples(Rows(cells), (*notes, *reader.notes), unknown, table, every)
+    return NewExamples(Rows(cells), (*notes, *reader.notes), unknown, table, all_columns)

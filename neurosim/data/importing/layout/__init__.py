@@ -1,1 +1,1 @@
-"""Finding the table among a sheet's cells: its header, its examples and its rows of totals."""
+"""Step 2 of importing: finding the table among a sheet's cells. Start at `table_region`."""

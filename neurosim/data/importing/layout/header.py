@@ -1,4 +1,9 @@
-"""Where a table starts among a sheet's cells, and whether its first row names the columns."""
+"""Finding where a table starts among a sheet's cells, and reading the names of its columns.
+
+Real files have titles and comments above the table, headers of two rows, rows of units, or no
+header at all. The main clue is a row of words above columns of numbers. `cell_grid` explains codes,
+rows, lines, and numeric and wordy cells.
+"""
 
 import re
 from collections.abc import Collection
@@ -7,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.data.choices import Ambiguous, ImportAnswer, ImportChoices, ImportQuestion
-from neurosim.data.importing.formats.cell_grid import CellGrid, Declared
-from neurosim.data.importing.formats.declared_columns import orange_name, orange_rows
+from neurosim.data.importing.formats.cell_grid import CellGrid, ColumnHeading, Indices
+from neurosim.data.importing.formats.declared_columns import orange_columns, orange_name
 from neurosim.data.preparation.cells import UNIT, usual_unit
 from neurosim.data.preparation.date_parts import split_date
 from neurosim.data.preparation.spelling import fold
@@ -16,111 +21,164 @@ from neurosim.language import InputError, tr
 from neurosim.language.user_text import few
 
 # The header is looked for among this many rows.
-TOP = 200
+TOP_ROWS = 200
 
+# A cell in a row of units: (kg), [m/s], cm, €, a dash, or nothing.
 _UNITS = re.compile(rf"[(\[].*[)\]]|{UNIT}|€|-|")
-_COUNT = re.compile(r"(?i)# (of|di) ")
+_NUMBER_OF = re.compile(r"(?i)# (of|di) ")
 
 
 def table_start(
     grid: CellGrid, choices: ImportChoices, expected: Collection[str]
 ) -> tuple[int, bool]:
-    """The table's first row, and whether it is a header."""
+    """Return the table's first row, and whether that row is a header.
+
+    `expected` has the folded names of a project's columns, if new examples are being read for it.
+    """
     if choices.header and choices.header_row is not None:
         if choices.header_row not in grid.lines:
             raise InputError(tr("Row {row} holds no names.", row=choices.header_row))
-        start, named = int(grid.lines.searchsorted(choices.header_row)), True
+        start, has_header = int(grid.lines.searchsorted(choices.header_row)), True
     else:
-        start, named = _found_start(grid, choices, expected)
-    return start - bool(named and start and _joined_names(grid, start - 1)), named
+        start, has_header = _guess_start(grid, choices, expected)
+    if has_header and start > 0 and _two_row_names(grid, start - 1):
+        start -= 1
+    return start, has_header
 
 
-def _found_start(
+def _guess_start(
     grid: CellGrid, choices: ImportChoices, expected: Collection[str]
 ) -> tuple[int, bool]:
-    top = grid.codes[:TOP]
-    numeric, wordy, filled = grid.numeric[top], grid.wordy[top], (top > 0).sum(axis=1)
+    """Guess the table's first row, and whether it is a header unless the user has said."""
     if expected and choices.header is not False:
-        hits = [sum(fold(c) in expected for c in grid.row(r) if c) for r in range(len(top))[:30]]
-        if 2 * max(hits) > min(len(expected), filled.max()):
-            return hits.index(max(hits)), True
-    start = int(_body(grid).argmax())
-    if _orange(grid, start):
+        row = _row_with_names(grid, expected)
+        if row is not None:
+            return row, True
+    start = int(_rows_shaped_like_table(grid).argmax())
+    if _orange_header(grid, start):
         return start, True
-    below = slice(start + 1, None)
-    numbers = numeric[below].sum(axis=0) > wordy[below].sum(axis=0)
-
-    # Of several rows of words above the numbers, the fullest is the header.
-    for row in range(start + 1, min(start + 10, len(top) - 1)):
-        if numeric[row, numbers].any() or not numbers.any():
-            break
-        if wordy[row, numbers].sum() < min(numbers.sum() + (filled[row] <= filled[start]), 2):
-            continue
-        recurs = (top[row + 1 :] == top[row])[:, wordy[row]].any()
-        # A row that says one thing of every column, such as a share's ticker, names none.
-        is_one_label = numbers.sum() > 1 and len(set(top[row, numbers].tolist())) == 1
-        if filled[row] >= filled[start] and not (recurs or is_one_label or is_units(grid, row)):
-            start = row
-    named = choices.header
-    if named is None:
-        named = bool(_joined_names(grid, start)) or _is_header(grid, start, numbers)
-    if not named and choices.header is None and start and _header_above(grid, start):
-        return start - 1, True
-    while not named and start and not wordy[start - 1].any():
+    number_columns = _number_columns(grid, grid.codes[start + 1 : TOP_ROWS])
+    start = _fullest_row_of_words(grid, start, number_columns)
+    has_header = choices.header
+    if has_header is None:
+        has_header = bool(_two_row_names(grid, start)) or _is_header(grid, start, number_columns)
+        if not has_header and start > 0 and _has_header_above(grid, start):
+            return start - 1, True
+    # Short rows of numbers just above the table are examples with missing values.
+    while not has_header and start > 0 and not grid.wordy[grid.codes[start - 1]].any():
         start -= 1
-    return start, named
+    return start, has_header
 
 
-def _body(grid: CellGrid) -> NDArray[np.bool_]:
-    """Which of the top rows have the table's shape, unlike titles and comments."""
-    top = grid.codes[:TOP]
-    numeric, wordy, filled = grid.numeric[top], grid.wordy[top], (top > 0).sum(axis=1)
-    usual = np.sort(filled)[len(filled) * 2 // 3]
+def _row_with_names(grid: CellGrid, expected: Collection[str]) -> int | None:
+    """Return the row near the top that has most of the expected names, if there is one."""
+    top = grid.codes[:TOP_ROWS]
+    hits = [
+        sum(fold(cell) in expected for cell in grid.row(row) if cell)
+        for row in range(min(len(top), 30))
+    ]
+    widest = (top > 0).sum(axis=1).max()
+    return hits.index(max(hits)) if 2 * max(hits) > min(len(expected), widest) else None
+
+
+def _number_columns(grid: CellGrid, codes: Indices) -> NDArray[np.bool_]:
+    """Mark the columns that have more numbers than words in these rows of codes."""
+    return np.asarray(grid.numeric[codes].sum(axis=0) > grid.wordy[codes].sum(axis=0))
+
+
+def _fullest_row_of_words(grid: CellGrid, start: int, number_columns: NDArray[np.bool_]) -> int:
+    """Return the fullest of the rows of words from `start` down to the first numbers.
+
+    This skips a wide title, such as "Class 3B, Term 1, 2024" above "name, maths, art".
+    """
+    top = grid.codes[:TOP_ROWS]
+    filled = (top > 0).sum(axis=1)
+    number_count = number_columns.sum()
+    for row in range(start + 1, min(start + 10, len(top) - 1)):
+        over_numbers = top[row, number_columns]
+        if not number_count or grid.numeric[over_numbers].any():
+            break
+        # One word over the only column of numbers may be a mistyped example, unless its row is
+        # fuller than the header so far.
+        fewest_words = 1 if number_count == 1 and filled[row] > filled[start] else 2
+        if grid.wordy[over_numbers].sum() < fewest_words:
+            continue
+        recurs = (top[row + 1 :] == top[row])[:, grid.wordy[top[row]]].any()
+        # A row that says one thing of every column, such as a share's ticker, names none.
+        is_one_label = number_count > 1 and len(set(over_numbers.tolist())) == 1
+        if filled[row] >= filled[start] and not (recurs or is_one_label or is_units_row(grid, row)):
+            start = row
+    return start
+
+
+def _rows_shaped_like_table(grid: CellGrid) -> NDArray[np.bool_]:
+    """Mark the top rows that are about as full as the table's, unlike titles and comments."""
+    top = grid.codes[:TOP_ROWS]
+    numeric = grid.numeric[top]
+    wordy = grid.wordy[top]
+    filled = (top > 0).sum(axis=1)
+    usual_filled = np.sort(filled)[len(filled) * 2 // 3]
     comments = np.array([is_comment(grid, row) for row in range(len(top))])
-    body = (filled > usual / 2) & ~comments
+    body = (filled > usual_filled / 2) & ~comments
     if grid.separator in (" ", ","):
-        # A title falls apart at its own spaces or commas.
-        length = np.sort(grid.lengths[:TOP])[len(top) // 2]
-        uneven_prose = (grid.lengths[:TOP] != length) & wordy.any(axis=1)
+        # A title such as "Heights of class 3B" falls apart at its own spaces or commas. It is
+        # known by its odd length, and by a next row that has no numbers or is such a title too.
+        usual_length = np.sort(grid.lengths[:TOP_ROWS])[len(top) // 2]
+        uneven_prose = (grid.lengths[:TOP_ROWS] != usual_length) & wordy.any(axis=1)
         body[:-1] &= ~(uneven_prose[:-1] & (~numeric.any(axis=1) | uneven_prose)[1:])
         if grid.separator == " ":
             # R's header is one name short.
-            fits = np.isin(grid.lengths[:TOP], (length - 1, length))
+            fits = np.isin(grid.lengths[:TOP_ROWS], (usual_length - 1, usual_length))
             body = (body & numeric.any(axis=1)) | (fits & ~comments & (filled > 1))
     return np.asarray(body)
 
 
-def _is_header(grid: CellGrid, row: int, numbers: NDArray[np.bool_]) -> bool:
-    """`numbers` marks the columns that hold numbers below this row."""
-    cells, below = grid.codes[row], grid.codes[row + 1 : row + TOP]
-    words, values = int(grid.wordy[cells[numbers]].sum()), grid.point[cells[grid.numeric[cells]]]
+def _is_header(grid: CellGrid, row: int, number_columns: NDArray[np.bool_]) -> bool:
+    """Say whether a row names the columns. Raise Ambiguous if it could as well be an example.
+
+    `number_columns` marks the columns that hold numbers below this row.
+    """
+    cells = grid.codes[row]
+    below = grid.codes[row + 1 : row + TOP_ROWS]
+    words_over_numbers = int(grid.wordy[cells[number_columns]].sum())
+    values = grid.point[cells[grid.numeric[cells]]]
     if not len(below):
         return not len(values)
-    # Names may be numbers too: 0, 1, 2 as pandas writes them, or years.
+    # Names may be numbers too: 0, 1, 2 as pandas writes them, or years such as 2010, 2015, 2020.
     steps = set(np.diff(values).tolist())
-    counted = steps == {1} and values[0] in (0, 1)
-    dated = len(steps) == 1 and steps < {-1, 1, 2, 5, 10} and 1900 <= values[0] <= 2100
-    if words:
-        if words >= len(values) or counted or dated:
+    counts_up = steps == {1} and values[0] in (0, 1)
+    are_years = len(steps) == 1 and steps < {-1, 1, 2, 5, 10} and 1900 <= values[0] <= 2100
+    if words_over_numbers:
+        if words_over_numbers >= len(values) or counts_up or are_years:
             return True
-    elif dated:
-        others = grid.point[below[:, numbers]]
-        if not ((others >= 1900) & (others <= 2100)).any():
+    elif are_years:
+        if not could_be_years(grid.point[below[:, number_columns]]).any():
             return True
-    elif counted and len(values) > 2:
-        if len(below) < 10 or values[0] or set(np.diff(grid.point[below[0]]).tolist()) == {1}:
+    elif counts_up and len(values) > 2:
+        if len(below) < 10 or values[0] != 0 or set(np.diff(grid.point[below[0]]).tolist()) == {1}:
             return False
-    elif numbers.any():
+    elif number_columns.any():
         return False
     else:
-        # Among words, a name is what does not come again in its column.
-        again = sum(
+        # In a table of words, a name such as "colour" does not come again in its column.
+        recurring = sum(
             fold(grid.texts[cell]) in {fold(grid.texts[code]) for code in set(column.tolist())}
             for cell, column in zip(cells, below.T, strict=True)
             if cell
         )
-        if not again or 2 * again >= np.count_nonzero(cells):
-            return not again
+        if recurring == 0:
+            return True
+        if 2 * recurring >= np.count_nonzero(cells):
+            return False
+    raise _header_or_example(grid, row)
+
+
+def could_be_years(values: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Mark the values from 1900 to 2100."""
+    return (values >= 1900) & (values <= 2100)
+
+
+def _header_or_example(grid: CellGrid, row: int) -> Ambiguous:
     question = tr(
         "Line {line} ({cells}) could be the names of the columns or an example. Which is it?",
         line=grid.lines[row],
@@ -130,91 +188,121 @@ def _is_header(grid: CellGrid, row: int, numbers: NDArray[np.bool_]) -> bool:
         ImportAnswer(tr("Names of the columns"), "--header", "yes"),
         ImportAnswer(tr("An example"), "--header", "no"),
     )
-    raise Ambiguous([ImportQuestion(question, answers)])
+    return Ambiguous([ImportQuestion(question, answers)])
 
 
-def _joined_names(grid: CellGrid, upper: int) -> list[str]:
-    """The names of a header in two rows, as Written stands over Term 1 and Term 2; else none."""
-    if upper + 2 >= len(grid.codes) or grid.lines[upper + 1] > grid.lines[upper] + 1:
+def _two_row_names(grid: CellGrid, upper_row: int) -> list[str]:
+    """Return the joined names of a header in two rows, or [] if none starts at this row.
+
+    This one gives "Name", "Written Term 1", "Written Term 2" and so on:
+
+        Name  Written          Oral
+              Term 1   Term 2  Term 1  Term 2
+    """
+    if upper_row + 2 >= len(grid.codes) or grid.lines[upper_row + 1] > grid.lines[upper_row] + 1:
         return []
-    (top, low), body = grid.codes[upper : upper + 2], grid.codes[upper + 2 : upper + TOP]
-    numbers = grid.numeric[body].sum(axis=0) > grid.wordy[body].sum(axis=0)
-    years = (grid.point[low] >= 1900) & (grid.point[low] <= 2100)
-    years &= ~((grid.point[body] >= 1900) & (grid.point[body] <= 2100)).any(axis=0)
-    # Or each group numbers its columns from 1.
-    places = np.arange(len(top))
-    counts = grid.point[low] == places + 1 - np.maximum.accumulate(np.where(top > 0, places, 0))
-    years |= counts & (counts.sum() > 3)
-    are_names = (grid.wordy[low] | years)[numbers].sum() > 1 and (grid.numeric[low] == years).all()
+    upper, lower = grid.codes[upper_row : upper_row + 2]
+    are_names = _is_lower_header_row(grid, upper_row + 1)
     # A name that is merged down the two rows stands in both.
-    low = np.where(low == top, 0, low)
-    twins = np.array([code > 0 and (low == code).sum() > 1 for code in low])
-    has_gaps = ((low == 0) & (top > 0)).any()
-    groups = ((top[1:] == 0) | (top[1:] == top[:-1])) & (low[1:] > 0)
-    if not (are_names and groups.any() and (has_gaps or twins.any())) or (top > 0).sum() < 2:
+    lower = np.where(lower == upper, 0, lower)
+    repeated = np.array([code > 0 and (lower == code).sum() > 1 for code in lower])
+    has_gaps = ((lower == 0) & (upper > 0)).any()
+    continues_group = ((upper[1:] == 0) | (upper[1:] == upper[:-1])) & (lower[1:] > 0)
+    if not (are_names and continues_group.any() and (has_gaps or repeated.any())):
         return []
-    if is_units(grid, upper + 1) or grid.separator == " ":
+    if (upper > 0).sum() < 2 or is_units_row(grid, upper_row + 1) or grid.separator == " ":
         return []
-    names, group = [], 0
-    for above, below, is_twin in zip(top, low, twins, strict=True):
-        group = above or (group if below and (is_twin or has_gaps) else 0)
+    names = []
+    group = 0
+    for above, below, is_repeated in zip(upper, lower, repeated, strict=True):
+        # Under an empty upper cell, a name may still belong to the group on its left.
+        stays_in_group = not above and below and (is_repeated or has_gaps)
+        if not stays_in_group:
+            group = above
         names.append(f"{grid.texts[group]} {grid.texts[below]}".strip())
     return names
 
 
+def _is_lower_header_row(grid: CellGrid, row: int) -> bool:
+    """Say whether a row has names over the columns of numbers: words, years, or 1, 2, 1, 2."""
+    upper, lower = grid.codes[row - 1 : row + 1]
+    body = grid.codes[row + 1 : row - 1 + TOP_ROWS]
+    values = grid.point[lower]
+    number_names = could_be_years(values) & ~could_be_years(grid.point[body]).any(axis=0)
+    columns = np.arange(len(upper))
+    group_starts = np.maximum.accumulate(np.where(upper > 0, columns, 0))
+    counts_in_group = values == columns - group_starts + 1
+    if counts_in_group.sum() > 3:
+        number_names |= counts_in_group
+    name_count = (grid.wordy[lower] | number_names)[_number_columns(grid, body)].sum()
+    return bool(name_count > 1 and (grid.numeric[lower] == number_names).all())
+
+
 def is_comment(grid: CellGrid, row: int) -> bool:
-    """In "# of siblings", as anywhere in a workbook's full row, the sign means "number"."""
+    """Say whether a row is a comment, which starts with "# ".
+
+    In a row of several cells the sign may mean "number": in "# of siblings", and always in a
+    workbook.
+    """
     first = grid.texts[grid.codes[row, 0]]
-    if np.count_nonzero(grid.codes[row]) > 1 and (grid.is_sheet or _COUNT.match(first)):
+    if np.count_nonzero(grid.codes[row]) > 1 and (grid.is_sheet or _NUMBER_OF.match(first)):
         return False
     return first.startswith("# ") or (first == "#" and grid.separator == " ")
 
 
 def _uncommented(grid: CellGrid, row: int) -> list[str]:
+    """Return a row's cells without the sign that makes it a comment."""
     cells = grid.row(row)
     if not is_comment(grid, row):
         return cells
     return [*cells[1:], ""] if cells[0] == "#" else [cells[0][2:], *cells[1:]]
 
 
-def _header_above(grid: CellGrid, start: int) -> bool:
-    """Names in a comment, as NumPy writes them, or fewer names than the rows have cells."""
+def _has_header_above(grid: CellGrid, start: int) -> bool:
+    """Say whether the row above the first example is a header, though not shaped like one.
+
+    It may be a comment, as NumPy writes "# x y z", or have fewer names than the rows have cells.
+    """
     row = start - 1
-    names = sum(map(bool, _uncommented(grid, row)))
+    name_count = sum(map(bool, _uncommented(grid, row)))
     if is_comment(grid, row):
-        return bool(names == grid.lengths[start])
+        return bool(name_count == grid.lengths[start])
     touching = grid.lines[row] + 1 == grid.lines[start] and grid.separator != " "
-    return bool(touching and 1 < names == grid.wordy[grid.codes[row]].sum())
+    return bool(touching and 1 < name_count == grid.wordy[grid.codes[row]].sum())
 
 
-def is_units(grid: CellGrid, row: int) -> bool:
+def is_units_row(grid: CellGrid, row: int) -> bool:
+    """Say whether a row holds only units and empty cells, as in "(cm), kg, -"."""
     return all(_UNITS.fullmatch(cell) for cell in grid.row(row))
 
 
-def _orange(grid: CellGrid, start: int) -> tuple[list[Declared], int] | None:
-    """Orange's columns, and the row after them. The row of roles may be blank, and so gone."""
+def _orange_header(grid: CellGrid, start: int) -> tuple[list[ColumnHeading], int] | None:
+    """Return the columns of Orange's three-row header and the row after it, or None."""
     if start + 2 >= len(grid.codes) or grid.codes.shape[1] < 2:
         return None
     # Outside Orange's own files, which have tabs, several words are no list of categories.
     if grid.separator != "\t" and all(" " in cell for cell in grid.row(start + 1) if cell):
         return None
     names, kinds, roles = (grid.row(start + offset) for offset in range(3))
-    columns, first = orange_rows(names, kinds, roles), start + 3
+    columns, first = orange_columns(names, kinds, roles), start + 3
     if not columns and grid.lines[start + 2] > grid.lines[start + 1] + 1:
-        columns, first = orange_rows(names, kinds, [""] * len(names)), start + 2
-    # In a table of letters, c and d come again further down.
-    kinds_again = (grid.codes[first : first + TOP] == grid.codes[start + 1]).any(axis=0)
+        # The line of roles was blank, so the grid has no row for it.
+        columns, first = orange_columns(names, kinds, [""] * len(names)), start + 2
+    # Orange writes c for continuous and d for discrete. In a mere table of letters, they come
+    # again further down.
+    kinds_again = (grid.codes[first : first + TOP_ROWS] == grid.codes[start + 1]).any(axis=0)
     return (columns, first) if columns and not kinds_again.all() else None
 
 
-def heading(grid: CellGrid, start: int) -> tuple[list[Declared], int]:
-    """The columns that the header names, and the row after it."""
-    if joined := _joined_names(grid, start):
-        return list(map(Declared, joined)), start + 2
-    if orange := _orange(grid, start):
+def read_header(grid: CellGrid, start: int) -> tuple[list[ColumnHeading], int]:
+    """Return the columns that the header at row `start` names, and the row after it."""
+    if joined := _two_row_names(grid, start):
+        return list(map(ColumnHeading, joined)), start + 2
+    if orange := _orange_header(grid, start):
         return orange
     columns = [orange_name(name) for name in _uncommented(grid, start)]
-    # Above the name of its index, pandas writes a row for each level of the columns' names.
+    # Above the name of its index, pandas writes a row for each level of the columns' names. Share
+    # prices have "Price, Close", then "Ticker, AAPL", then "Date,". The second is skipped.
     return columns, start + (2 if _has_index_row(grid, start + 2) else 1)
 
 
@@ -227,10 +315,12 @@ def names_the_index(grid: CellGrid, row: int) -> bool:
 
 
 def _has_index_row(grid: CellGrid, row: int) -> bool:
+    """Say whether this row names the index, under a row that has no numbers."""
     return names_the_index(grid, row) and not grid.numeric[grid.codes[row - 1]].any()
 
 
-def with_units(columns: list[Declared], cells: list[str]) -> list[Declared]:
+def with_units(columns: list[ColumnHeading], cells: list[str]) -> list[ColumnHeading]:
+    """Return the columns with the units that the cells of a row of units give them."""
     units = (usual_unit(cell.strip("()[]")) for cell in cells)
     # Under a heading of per cent, 12 stays 12.
     return [

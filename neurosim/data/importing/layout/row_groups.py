@@ -1,4 +1,4 @@
-"""Groups of rows: those under a merged cell, and those that the user has picked out."""
+"""Groups of rows: filling in a group's name under a merged cell, and keeping only one group."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from neurosim.data.choices import Ambiguous, ImportAnswer, ImportChoices, ImportQuestion, column_at
+from neurosim.data.importing.layout.header import could_be_years
 from neurosim.data.importing.layout.table_region import TableRegion
 from neurosim.data.preparation.cells import parse_number
 from neurosim.data.preparation.spelling import fold, tidy
@@ -14,18 +15,20 @@ from neurosim.language.user_text import few
 
 
 def with_groups_filled(table: TableRegion, choices: ImportChoices) -> TableRegion:
-    """Ask whether empty cells repeat the name above them, and fill them in if they do.
+    """Fill the empty cells under each group's name, in place, if the user says that they repeat it.
 
-    A merged cell that is saved as CSV stands in its first row alone. So does a value that is
-    followed by missing ones, and only the user knows which it is.
+    A merged cell that is saved as CSV stands in its first row alone: "3A", "", "", "3B", "", "". So
+    does a value that is followed by missing ones. Only the user knows which it is, so this raises
+    Ambiguous until `choices.merged` says. Only the first two columns are looked at.
     """
     grid = table.grid
     if grid.declared or len(grid.tail) or choices.merged is False:
         return table
     for index, column in enumerate(table.codes.T[:2]):
         starts = np.flatnonzero(column)
-        names, sizes = column[starts], np.diff(starts, append=len(column))
-        are_years = (grid.point[names] >= 1900) & (grid.point[names] <= 2100)
+        names = column[starts]
+        sizes = np.diff(starts, append=len(column))
+        are_years = could_be_years(grid.point[names])
         # In a second column the names may recur, as classes do under each school.
         differ = index > 0 or len(np.unique(names)) == len(names)
         is_grouped = column[0] and len(names) > 1 and sizes.min() > 1 and differ
@@ -54,19 +57,28 @@ def _merged_or_missing(column: str, name: str) -> Ambiguous:
     return Ambiguous([ImportQuestion(text, answers)])
 
 
-def selected(
+def filter_rows(
     table: TableRegion, where: Mapping[str, str]
 ) -> tuple[TableRegion, tuple[tuple[str, str], ...]]:
-    """Keep the rows that have these values. Also return each column's own name, with its value."""
-    chosen = []
+    """Keep the rows that have these values, as `--where country=Italy` asks.
+
+    Also return the conditions as (column, value), with each column named as the table names it.
+    """
+    conditions = []
     for wanted, value in where.items():
-        index, grid = column_at(wanted, table.names), table.grid
+        index = column_at(wanted, table.names)
+        grid = table.grid
         codes = np.unique(table.codes[:, index]).tolist()
         texts = {code: grid.texts[code] for code in codes}
         number = parse_number(tidy(value))[0]
-        matching = [code for code in codes if texts[code] == tidy(value)] or [
-            code for code in codes if fold(texts[code]) == fold(value) or grid.point[code] == number
-        ]
+        matching = [code for code in codes if texts[code] == tidy(value)]
+        if not matching:
+            # Another spelling will do, such as italy for Italy or 5.0 for 5.
+            matching = [
+                code
+                for code in codes
+                if fold(texts[code]) == fold(value) or grid.point[code] == number
+            ]
         rows = np.isin(table.codes[:, index], matching)
         tail = grid.tail[grid.tail[:, index] == number] if len(grid.tail) else grid.tail
         if not rows.any() and not len(tail):
@@ -89,5 +101,5 @@ def selected(
             lines=table.lines[rows],
             notes=[*table.notes, note],
         )
-        chosen.append((table.names[index], tidy(value)))
-    return table, tuple(chosen)
+        conditions.append((table.names[index], tidy(value)))
+    return table, tuple(conditions)
