@@ -287,7 +287,7 @@ def test_each_platform_has_its_keys_and_help_lists_them(
         monkeypatch.setattr(f"neurosim.ui.{module}.sys", type("sys", (), {"platform": platform}))
     window = open_window("xor")
     press(window, "Ctrl+3")
-    card = window.window_layout.card_in_hand
+    card = window.window_layout.focused_card
     first = card.current
     press(window, forward)
     assert card.current != first

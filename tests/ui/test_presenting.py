@@ -1,4 +1,4 @@
-"""Text sizes, the wall, the clicker, and the window's way back."""
+"""Text sizes, presentations, the clicker, and the window's way back."""
 
 import re
 

@@ -1,1 +1,1 @@
-"""The window around the features: its desk of cards, menus, transport and start screen."""
+"""The main window and what surrounds the features: start-up, menus, toolbar and start screen."""

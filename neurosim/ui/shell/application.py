@@ -21,39 +21,45 @@ from neurosim.ui.widgets import focus, number_clicks, preferences, theme
 
 
 class Application(QApplication):
-    """A Mac names the file that was double-clicked in an event, and not on the command line."""
+    """The Qt application, which also opens the files that are double-clicked on a Mac.
+
+    A Mac names such a file in an event, and not on the command line.
+    """
 
     def __init__(self) -> None:
         # It sends that event for the command line too, and Qt drops those that it knows of.
         super().__init__(["neurosim", *(sys.argv[1:] if sys.platform == "darwin" else ())])
-        self._wanted = ""
+        self._path_to_open = ""
         self._timer = QTimer(self, singleShot=True, interval=100)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self._wanted = event.file()
+            self._path_to_open = event.file()
             self._timer.start()
             return True
         return super().event(event)
 
     def open_files_in(self, window: MainWindow) -> None:
+        """From now on, open such files in this window, as soon as no dialog is in the way."""
+
         def open_when_free() -> None:
             if self.activeModalWidget():
                 self._timer.start()
-            elif self._wanted:
+            elif self._path_to_open:
                 # A number that is still being typed is part of the work that this replaces.
                 window.setFocus()
-                window.documents.open(self._wanted)
+                window.documents.open(self._path_to_open)
 
         self._timer.timeout.connect(open_when_free)
         self._timer.start()
 
 
 def start() -> QApplication:
+    """Return the Qt application. The first call creates it and sets it up."""
     application = QApplication.instance() or Application()
     assert isinstance(application, QApplication)
     if application.applicationVersion() == __version__:
-        # It has been set up, and a second connection would draw a second ring.
+        # It has been set up, and a second connection would draw a second focus ring.
         return application
     application.setApplicationName("neurosim")
     application.setApplicationVersion(__version__)
@@ -66,28 +72,29 @@ def start() -> QApplication:
 
 
 def launch(path: str | None, language: str | None) -> int:
+    """Run the window until it is closed, and return the exit status.
+
+    `path` is a project, a data file or the name of a lesson. Without one, the very first launch
+    opens the first lesson, and later ones show the start screen.
+    """
     gc.disable()
     application = start()
     remembered = preferences.read()
-    system = next(iter(QLocale.system().uiLanguages()), "")
-    translation.use(
-        translation.nearest(language or remembered.language or site_settings.language() or system)
-    )
+    system_language = next(iter(QLocale.system().uiLanguages()), "")
+    wanted_language = language or remembered.language or site_settings.language() or system_language
+    translation.use(translation.nearest(wanted_language))
     screen = application.primaryScreen().size()
     theme.suit_screen(screen.width(), screen.height())
     window = MainWindow(OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project()))
-    room = window.screen().availableSize()
-    if window.restoreGeometry(remembered.geometry):
-        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
-    elif room.width() <= 1920:
-        window.resize(room)
-        window.setWindowState(Qt.WindowState.WindowMaximized)
+    _restore_geometry(window, remembered.geometry)
     sys.excepthook = CrashGuard(window).catch
+
+    lesson = course.find(path) if path else None
     is_open = False
-    if lesson := path and course.find(path):
+    if lesson:
         window.documents.open_lesson(lesson)
     elif path and project_file.is_project(path):
-        # Before the window shows, so that no view is made for the first example.
+        # This comes before the window shows, so that no view is made for the first example.
         window.documents.open(path)
         is_open = True
     elif not path and not remembered.has_started:
@@ -98,22 +105,42 @@ def launch(path: str | None, language: str | None) -> int:
     window.show()
     collect_garbage_here(window)
 
-    def begin() -> None:
-        if (window.recovery.offer() or not is_open) and path and not lesson:
+    def after_showing() -> None:
+        # Recovered work replaces the project that was opened above, which is then opened again.
+        has_recovered = window.recovery.offer()
+        if path and not lesson and (has_recovered or not is_open):
             window.documents.open(path)
         if isinstance(application, Application):
             application.open_files_in(window)
 
-    QTimer.singleShot(0, window, begin)
+    QTimer.singleShot(0, window, after_showing)
     status = application.exec()
     window.session.playback.close()
     return status
 
 
+def _restore_geometry(window: MainWindow, geometry: bytes) -> None:
+    """Put the window where it was last time, or else maximize it unless the screen is huge."""
+    available = window.screen().availableSize()
+    if window.restoreGeometry(geometry):
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
+    elif available.width() <= 1920:
+        window.resize(available)
+        window.setWindowState(Qt.WindowState.WindowMaximized)
+
+
 def collect_garbage_here(window: MainWindow) -> None:
-    """Left alone, Python's collector may run on the worker's thread and destroy widgets there."""
+    """Collect garbage only on this thread, a little while after the session has changed.
+
+    Left alone, Python's collector may run on the training thread and destroy widgets there.
+    """
     gc.disable()
     gc.freeze()
     timer = QTimer(window, singleShot=True, interval=2000)
     timer.timeout.connect(gc.collect)
-    window.session.changed.connect(lambda: timer.isActive() or timer.start())
+
+    def collect_soon() -> None:
+        if not timer.isActive():
+            timer.start()
+
+    window.session.changed.connect(collect_soon)

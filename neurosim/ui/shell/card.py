@@ -1,4 +1,7 @@
-"""A card: tabs over a stack of views, each made when it is first shown."""
+"""A card: one panel of the window, with a tab for each of its panes.
+
+A pane is an entry of ui/state/panes.py. Its view is made when it is first shown.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,23 +18,28 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, focus, theme
 
-_TURNS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_TAB_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
 class Card(QWidget):
-    enlarged = Signal()
+    """A row of tabs over a stack of views. Only the panes that apply to the project get a tab."""
 
-    def __init__(self, session: Session, panes: Sequence[Pane], enlarges: bool = True) -> None:
+    # The button was clicked that makes the card fill the window, or go back.
+    enlarge_clicked = Signal()
+
+    def __init__(self, session: Session, panes: Sequence[Pane], can_enlarge: bool = True) -> None:
         super().__init__()
         self.setObjectName("card")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
         self.panes = {pane.key: pane for pane in panes}
         self.views: dict[str, View] = {}
+        # The keys of the panes that apply now, and of the one in front.
         self.offered: list[str] = []
         self.current = ""
         # The user's own pick, to come back to whenever it applies.
         self._wanted = ""
+        # What `review` last saw, so that it does nothing if that has not changed.
         self._state: object = None
         self._page: object = None
 
@@ -44,12 +52,12 @@ class Card(QWidget):
             tab.setToolTip("")
         self.more = factory.menu_tool(tr("More"), self._fill_more, tr("More views"))
         self.enlarge = factory.tool(
-            "", self.enlarged.emit, tr("Fill the window with this panel, or go back")
+            "", self.enlarge_clicked.emit, tr("Fill the window with this panel, or go back")
         )
         self.show_enlarged(False)
         self._corner = factory.row(spacing=0)
         parts = (*self.tabs.values(), self.more, None, self._corner)
-        head = factory.row(*parts, *([self.enlarge] if enlarges else []), spacing=4)
+        head = factory.row(*parts, *([self.enlarge] if can_enlarge else []), spacing=4)
         head.setContentsMargins(theme.ui(8), 0, theme.ui(4), 0)
         self._head = factory.holding(head, "cardHead")
         self._head.setFixedHeight(theme.ui(33))
@@ -63,15 +71,18 @@ class Card(QWidget):
             watched.installEventFilter(self)
 
     def show_enlarged(self, enlarged: bool) -> None:
+        """Set the icon of the button that enlarges the card or shrinks it again."""
         self.enlarge.setIcon(theme.icon("shrink" if enlarged else "enlarge", theme.colours.faint))
 
     def open(self, key: str) -> None:
-        self._wanted, self._state = key, None
+        """Select a pane's tab: now if the pane applies, and otherwise as soon as it does."""
+        self._wanted = key
+        self._state = None
         self.review()
 
     @contextmanager
     def pictured(self, key: str) -> Iterator[QWidget]:
-        """What a figure takes of a pane, which is in front meanwhile."""
+        """Bring a pane to the front for a while, and yield the widget to export as its picture."""
         before = self._wanted
         self.open(key)
         try:
@@ -85,18 +96,20 @@ class Card(QWidget):
             self.open(before)
 
     def enter(self) -> None:
+        """Give the keyboard's focus to the current view, or else to the tabs."""
         if view := self.front():
             focus.enter(view, self._head)
 
     def turn(self, tabs: int) -> None:
-        """Go to the next tab, or the one before, with the focus."""
+        """Move this many tabs to the right, wrapping round, and give that tab the focus."""
         if self.offered:
             self.open(self.offered[(self.offered.index(self.current) + tabs) % len(self.offered)])
             focus.enter(self.tabs[self.current])
 
     def review(self) -> None:
-        """Offer the views that apply now."""
-        session, compiled = self._session, self._session.snapshot.record.compiled
+        """Work out which panes apply to the project and the lesson's page, and which is current."""
+        session = self._session
+        compiled = session.snapshot.record.compiled
         page = session.lesson_runner.page
         state = (compiled, session.hidden, session.shown_panes, page, session.lesson_runner.editing)
         if self._state == state:
@@ -107,7 +120,7 @@ class Card(QWidget):
             listed = ("lesson", *page.panes) if page else ()
             self._wanted = next((key for key in listed if key in self.panes), "")
         self.offered = [
-            k for k, pane in self.panes.items() if session.offers(k) and suits(pane, compiled)
+            key for key, pane in self.panes.items() if session.offers(key) and suits(pane, compiled)
         ]
         self.current = (
             self._wanted if self._wanted in self.offered else next(iter(self.offered), "")
@@ -128,7 +141,8 @@ class Card(QWidget):
         """Bring the current pane's view to the front, and return it."""
         if self.current:
             self.view(self.current)
-        shown, focused = self._stack.currentWidget(), self.window().focusWidget()
+        shown = self._stack.currentWidget()
+        focused = self.window().focusWidget()
         for key, view in self.views.items():
             if view.corner:
                 view.corner.setVisible(key == self.current)
@@ -153,17 +167,17 @@ class Card(QWidget):
         elif (
             isinstance(event, QKeyEvent)
             and event.type() == QEvent.Type.KeyPress
-            and event.key() in _TURNS
+            and event.key() in _TAB_STEPS
         ):
-            self.turn(_TURNS[Qt.Key(event.key())])
+            self.turn(_TAB_STEPS[Qt.Key(event.key())])
             return True
         return False
 
     def _fit_tabs(self) -> None:
         """Show the tabs that fit, always with the current one. The rest go in a menu."""
         corner = self.views[self.current].corner if self.current in self.views else None
-        beside = [w for w in (corner, self.enlarge) if w and w.parent()]
-        room = self.width() - theme.ui(16) - sum(w.sizeHint().width() + 4 for w in beside)
+        beside = [widget for widget in (corner, self.enlarge) if widget and widget.parent()]
+        room = self.width() - theme.ui(16) - sum(widget.sizeHint().width() + 4 for widget in beside)
         widths = {key: self.tabs[key].sizeHint().width() + 4 for key in self.offered}
         shown = list(self.offered)
         if sum(widths.values()) > room:

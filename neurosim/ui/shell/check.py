@@ -1,4 +1,8 @@
-"""A short lesson's worth of work in the real window, to find out whether a PC is fit for it."""
+"""The steps of `neurosim check`, which finds out whether the program works on this PC.
+
+They do a short lesson's worth of work in the real window. cli/check.py runs them and prints the
+results.
+"""
 
 import gc
 import importlib
@@ -34,44 +38,49 @@ from neurosim.ui.shell import application
 from neurosim.ui.shell.window import MainWindow
 from neurosim.ui.widgets import fonts
 
-_PATIENCE_SECONDS = 300
+_TIMEOUT_SECONDS = 300
 _LETTERS = "àèéìòùÈ«»−×·…δηΣ₀₁₂"
 # The first example gets nearly every row right, however the processor rounds.
 _LEAST_ACCURACY = 0.9
 
 
 class Trial:
-    """Each step raises if it fails, and may return a remark."""
+    """The steps of the check, which share one window and write their files in `folder`."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self.window: MainWindow | None = None
-        self._troubles: list[BaseException] = []
+        # The errors that the current step has caused inside Qt's event loop.
+        self._errors: list[BaseException] = []
 
     def steps(self) -> dict[str, Callable[[], str | None]]:
+        """Return the steps in order, by title. Each raises if it fails, and may return a remark."""
         return {
-            tr_noop("The program's files are complete"): self._load_everything,
-            tr_noop("The processor's arithmetic is right"): self._multiply,
-            tr_noop("The window opens"): self._open,
-            tr_noop("Accents, Greek letters and icons show"): self._draw,
+            tr_noop("The program's files are complete"): self._import_all_modules,
+            tr_noop("The processor's arithmetic is right"): self._check_arithmetic,
+            tr_noop("The window opens"): self._open_window,
+            tr_noop("Accents, Greek letters and icons show"): self._check_font_and_icons,
             tr_noop("A network learns"): self._train,
             tr_noop("A project is saved and reopened"): self._save_and_reopen,
             tr_noop("A convolutional network learns"): partial(
-                self._train_briefly, "digits", 12, 0.3
+                self._train_briefly, "digits", epochs=12, loss_share=0.3
             ),
-            tr_noop("A transformer learns"): partial(self._train_briefly, "reverse", 2, 0.9),
+            tr_noop("A transformer learns"): partial(
+                self._train_briefly, "reverse", epochs=2, loss_share=0.9
+            ),
             tr_noop("An Excel file is read"): self._read_workbook,
             tr_noop("Photos are read"): self._read_photos,
-            tr_noop("A PDF is written"): self._print,
+            tr_noop("A PDF is written"): self._write_pdf,
         }
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Raise what Qt would only print, and what the window would say in a dialog."""
-        hook, sys.excepthook = sys.excepthook, lambda _, error, __: self._troubles.append(error)
+        """Run a step inside this, to raise the errors that would only be printed or shown."""
+        hook = sys.excepthook
+        sys.excepthook = lambda _kind, error, _trace: self._errors.append(error)
         application.start()
         timer = QTimer(interval=100)
-        timer.timeout.connect(self._dismiss)
+        timer.timeout.connect(self._dismiss_dialog)
         timer.start()
         try:
             yield
@@ -79,11 +88,13 @@ class Trial:
         finally:
             timer.stop()
             sys.excepthook = hook
-            troubles, self._troubles = self._troubles, []
-            if troubles:
-                raise troubles[0]
+            errors = self._errors
+            self._errors = []
+            if errors:
+                raise errors[0]
 
     def photograph(self, path: str) -> None:
+        """Save a screenshot of the window as a PNG."""
         buffer = QBuffer()
         self._window.grab().save(buffer, "PNG")
         with replacing(path) as file:
@@ -101,41 +112,44 @@ class Trial:
             raise InputError(tr("The window did not open."))
         return self.window
 
-    def _dismiss(self) -> None:
+    def _dismiss_dialog(self) -> None:
+        """Close any dialog other than a progress bar, and record its text as an error."""
         dialog = QApplication.activeModalWidget()
         if dialog and dialog.objectName() != "progress":
-            said = dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle()
-            self._troubles.append(InputError(said))
+            text = dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle()
+            self._errors.append(InputError(text))
             dialog.close()
 
     def _wait(self, done: Callable[[], object]) -> None:
-        deadline, loop = time.monotonic() + _PATIENCE_SECONDS, QEventLoop()
+        """Handle events until `done` is true or an error has been recorded."""
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
+        loop = QEventLoop()
         timer = QTimer(interval=20)
         timer.timeout.connect(loop.quit)
         timer.start()
-        while not done() and not self._troubles:
+        while not done() and not self._errors:
             _expect(time.monotonic() < deadline, tr("It took too long."))
             loop.exec()
         timer.stop()
 
-    def _load_everything(self) -> None:
+    def _import_all_modules(self) -> None:
         for module in pkgutil.walk_packages(neurosim.__path__, "neurosim."):
             importlib.import_module(module.name)
 
-    def _multiply(self) -> None:
-        """Whole numbers bypass the library that is tuned to each processor."""
+    def _check_arithmetic(self) -> None:
+        """Compare a product of floats with that of integers, for which NumPy does not use BLAS."""
         square = np.arange(64 * 64).reshape(64, 64) % 17 - 8
         for kind in (np.float32, np.float64):
             product = square.astype(kind) @ square.astype(kind)
             _expect(np.array_equal(product, square @ square), tr("A product came out wrong."))
 
-    def _open(self) -> str:
+    def _open_window(self) -> str:
         # See application.collect_garbage_here.
         gc.disable()
-        window = self.window = MainWindow(
-            OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project())
-        )
-        room, screen = window.screen().availableSize(), window.screen().size()
+        window = MainWindow(OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project()))
+        self.window = window
+        room = window.screen().availableSize()
+        screen = window.screen().size()
         window.resize(window.size().boundedTo(room))
         window.show()
         self._wait(window.windowHandle().isExposed)
@@ -144,7 +158,7 @@ class Trial:
             return tr("the screen, {size}, is too small to show all of it", size=size)
         return tr("screen {size}", size=size)
 
-    def _draw(self) -> None:
+    def _check_font_and_icons(self) -> None:
         font = QRawFont.fromFont(fonts.font(13))
         has_letters = font.familyName() == fonts.FAMILY and all(
             font.glyphIndexesForString(_LETTERS)
@@ -154,27 +168,30 @@ class Trial:
         _expect(not icon.isNull(), tr("The program's icons did not load."))
 
     def _train(self) -> str:
-        seconds, scores = self._played()
+        seconds, scores = self._train_to_end()
         _expect(
             (scores.accuracy or 0) >= _LEAST_ACCURACY,
             tr("The network got too many examples wrong."),
         )
         return seconds
 
-    def _train_briefly(self, name: str, epochs: int, share: float) -> str:
-        """The loss must fall to this share of its start."""
+    def _train_briefly(self, name: str, epochs: int, loss_share: float) -> str:
+        """Train on a built-in data set. The loss must fall below `loss_share` of its
+        first value.
+        """
         project = project_for(DATA_SETS[name].load(), name)
         self._window.session.mark_saved()
-        self._window.documents.begin(
-            open_project := OpenProject.of(edits.setting(project, "training", epochs=epochs))
-        )
-        seconds, scores = self._played()
+        open_project = OpenProject.of(edits.setting(project, "training", epochs=epochs))
+        self._window.documents.begin(open_project)
+        seconds, scores = self._train_to_end()
         start = open_project.run.curves.scores[0, TRAINING, LOSS]
-        _expect(scores.loss < share * start, tr("The loss did not fall."))
+        _expect(scores.loss < loss_share * start, tr("The loss did not fall."))
         return seconds
 
-    def _played(self) -> tuple[str, SetScores]:
-        session, began = self._window.session, time.perf_counter()
+    def _train_to_end(self) -> tuple[str, SetScores]:
+        """Press Train, and return the time that it took, as text, and the training set's scores."""
+        session = self._window.session
+        began = time.perf_counter()
         session.set_view(pace="flat_out")
         self._window.transport.train.click()
         self._wait(lambda: not session.playback.busy)
@@ -184,7 +201,8 @@ class Trial:
         return f"{show(time.perf_counter() - began, 2)} s", scores
 
     def _save_and_reopen(self) -> None:
-        session, documents = self._window.session, self._window.documents
+        session = self._window.session
+        documents = self._window.documents
         path = os.path.join(self._folder, f"{session.project.title}{project_file.SUFFIX}")
         step = session.open_project.position.step
         weights = session.open_project.run.weights(step).copy()
@@ -228,12 +246,13 @@ class Trial:
         _expect(same, tr("What was read is not what was written."))
         return "JPEG, PNG, WebP, HEIC"
 
-    def _print(self) -> None:
+    def _write_pdf(self) -> None:
         printing.write_worksheets(catalogue.EXAMPLES["and"].project(), 1, 1, None, self._folder)
         with open(worksheet_paths(self._folder)[0], "rb") as file:
             _expect(b"/FontFile" in file.read(), tr("The PDF has no text."))
 
 
-def _expect(truth: object, otherwise: str) -> None:
-    if not truth:
-        raise InputError(otherwise)
+def _expect(condition: object, message: str) -> None:
+    """Raise an InputError with this message unless the condition holds."""
+    if not condition:
+        raise InputError(message)

@@ -1,4 +1,4 @@
-"""The teacher's guide, the glossary and the shortcuts, all offline."""
+"""The dialog that shows the teacher's guide, the glossary or the list of keyboard shortcuts."""
 
 import os
 import sys
@@ -18,6 +18,8 @@ from neurosim.ui.widgets.rich_text import RichTextView
 
 
 class HelpDialog(QDialog):
+    """Shows one page of help, in the current language."""
+
     def __init__(self, window: WindowProtocol, title: str, name: str = "") -> None:
         """`name` is a page in resources/help; without one, it lists the shortcuts."""
         super().__init__(window)
@@ -26,14 +28,12 @@ class HelpDialog(QDialog):
         self.page = RichTextView(title)
         self.page.setFont(theme.ui_font(14))
         if name:
-            with open(
-                os.path.join(RESOURCES, "help", translation.current().code, f"{name}.md"),
-                encoding="utf-8",
-            ) as file:
+            path = os.path.join(RESOURCES, "help", translation.current().code, f"{name}.md")
+            with open(path, encoding="utf-8") as file:
                 self.page.setMarkdown(file.read())
             _space_out(self.page)
         else:
-            self.page.present(_shortcuts(window))
+            self.page.present(_shortcuts_html(window))
         self.page.document().setDocumentMargin(16)
         self.setLayout(
             factory.column(
@@ -48,6 +48,7 @@ class HelpDialog(QDialog):
 
 
 def _space_out(page: RichTextView) -> None:
+    """Add room above each paragraph, and more above each heading."""
     block = page.document().begin()
     while block.isValid():
         style = block.blockFormat()
@@ -56,15 +57,33 @@ def _space_out(page: RichTextView) -> None:
         block = block.next()
 
 
-def _shortcuts(window: WindowProtocol) -> str:
-    """Those of the menus are read from the menus, so that the list cannot go out of date."""
+def _shortcuts_html(window: WindowProtocol) -> str:
+    """Return a table of all the shortcuts, in sections."""
+    rows = []
+    for title, shortcuts in _shortcuts(window).items():
+        rows.append(
+            f'<tr><td colspan="2" style="padding-top:12px"><h3>{escape(title)}</h3></td></tr>'
+        )
+        for keys, text in shortcuts:
+            rows.append(
+                f"<tr><td><nobr><b>{escape(keys)}</b></nobr></td><td>{escape(text)}</td></tr>"
+            )
+    return f'<table cellpadding="3">{"".join(rows)}</table>'
+
+
+def _shortcuts(window: WindowProtocol) -> dict[str, list[tuple[str, str]]]:
+    """Return the keys and what they do, by section. Those of the menus are read from the menus."""
     actions = (action for action in window.menuBar().findChildren(QAction) if action.shortcuts())
-    arrows, pages = tr("Arrow keys"), tr("Page Down, Page Up")
+    arrows = tr("Arrow keys")
+    pages = tr("Page Down, Page Up")
     ctrl = "⌘" if sys.platform == "darwin" else "Ctrl"
-    sections = {
+    return {
         tr("Everywhere"): [
-            (_named("Tab"), tr("Go to the next control")),
-            (_named("Esc"), tr("Leave an enlarged panel, a presentation or the list of lessons")),
+            (_key_name("Tab"), tr("Go to the next control")),
+            (
+                _key_name("Esc"),
+                tr("Leave an enlarged panel, a presentation or the list of lessons"),
+            ),
             (pages, tr("In a presentation: step forward or back, and then turn the page")),
             ("1 … 6", tr("In a presentation: pick what is on the wall")),
         ],
@@ -73,18 +92,18 @@ def _shortcuts(window: WindowProtocol) -> str:
             (pages, tr("Go through a unit's weights")),
             (tr("Enter"), tr("Type the selected weight, input or cell")),
             ("+  −", tr("Nudge the selected weight")),
-            (_named("Shift+F10"), tr("Freeze, cut or switch off")),
+            (_key_name("Shift+F10"), tr("Freeze, cut or switch off")),
         ],
         tr("Explanation"): [
             ("←  →", tr("Go to the next number")),
             (tr("Enter"), tr("Explain that number")),
-            (_named("Backspace"), tr("Go back to the number before")),
+            (_key_name("Backspace"), tr("Go back to the number before")),
         ],
         tr("Tables"): [
             (tr("Enter"), tr("Type the selected weight, input or cell")),
             (tr("Space"), tr("Explain the cell, and go to its moment")),
-            (_named("Ctrl+C"), tr("Copy the selected cells, or else the whole table")),
-            (_named("Del"), tr("Delete the selected rows")),
+            (_key_name("Ctrl+C"), tr("Copy the selected cells, or else the whole table")),
+            (_key_name("Del"), tr("Delete the selected rows")),
         ],
         tr("Plots and the drawing pad"): [
             (
@@ -94,19 +113,13 @@ def _shortcuts(window: WindowProtocol) -> str:
             (pages, tr("Jump to the next point, or to a handle of the line")),
             (tr("Enter"), tr("Click")),
         ],
-        tr("Menus"): [(_named(action.shortcut()), unmarked(action.text())) for action in actions],
+        tr("Menus"): [
+            (_key_name(action.shortcut()), unmarked(action.text())) for action in actions
+        ],
     }
-    body = "".join(
-        f'<tr><td colspan="2" style="padding-top:12px"><h3>{escape(title)}</h3></td></tr>'
-        + "".join(
-            f"<tr><td><nobr><b>{escape(keys)}</b></nobr></td><td>{escape(text)}</td></tr>"
-            for keys, text in rows
-        )
-        for title, rows in sections.items()
-    )
-    return f'<table cellpadding="3">{body}</table>'
 
 
-def _named(keys: str | QKeySequence) -> str:
+def _key_name(keys: str | QKeySequence) -> str:
+    """Return a shortcut as this platform writes it, such as ⌘C on a Mac."""
     keys = keys_here(keys) if isinstance(keys, str) else keys
     return keys.toString(QKeySequence.SequenceFormat.NativeText)

@@ -1,4 +1,4 @@
-"""The bar on top: train, step, reset, the timeline and the pace."""
+"""The toolbar that controls the run, like a media player's: train, step, reset, timeline, pace."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Editor, Slider
 
-# Each grain's name in the menu, and on the button.
+# A grain is the size of one step. Each has a name in the menu, and one on the button.
 GRAINS: dict[Grain, tuple[str, str]] = {
     "unit": (tr_noop("One unit at a time"), tr_noop("Step: unit")),
     "position": (tr_noop("One position of a sequence"), tr_noop("Step: position")),
@@ -23,31 +23,36 @@ GRAINS: dict[Grain, tuple[str, str]] = {
     "batch": (tr_noop("One batch at a time"), tr_noop("Step: batch")),
     "epoch": (tr_noop("One epoch at a time"), tr_noop("Step: epoch")),
 }
+# A pace is the speed at which Train goes. Each has the same two names.
 PACES: dict[Pace, tuple[str, str]] = {
     "slow": (tr_noop("Slow: one step a second"), tr_noop("Pace: slow")),
     "medium": (tr_noop("Medium: four steps a second"), tr_noop("Pace: medium")),
     "fast": (tr_noop("Fast: the whole run in a few seconds"), tr_noop("Pace: fast")),
     "flat_out": (tr_noop("Flat out: as fast as the computer can"), tr_noop("Pace: flat out")),
 }
-# A run of up to this many examples has a notch on the timeline for each, and a longer one for each
-# epoch.
+# The timeline has a notch for each example of a run up to this length. For a longer run, it has
+# one for each epoch.
 _MOST_EXAMPLE_NOTCHES = 400
 
 
 class Transport(View):
+    """The toolbar's buttons, its timeline, and the label that says where the run is."""
+
     is_prompt = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setObjectName("bar")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self._notch = 1
+        self._examples_per_notch = 1
         playback = session.playback
         self.train = factory.button(
             tr("Train"), playback.toggle, tr("Train, or pause (F5)"), "primary"
         )
         self.train.setMinimumWidth(theme.ui(112))
-        self._icons = [theme.icon(name, theme.colours.on_accent) for name in ("play", "pause")]
+        self._icons = {
+            name: theme.icon(name, theme.colours.on_accent) for name in ("play", "pause")
+        }
         self.back = factory.button(
             tr("Back"), partial(playback.step, None, False), tr("Go one step back (F6)")
         )
@@ -70,7 +75,7 @@ class Transport(View):
         )
         self.timeline.valueChanged.connect(
             lambda notch: playback.go_to(
-                Position(min(notch * self._notch, session.snapshot.record.step))
+                Position(min(notch * self._examples_per_notch, session.snapshot.record.step))
             )
         )
         self.place = factory.tool(
@@ -87,7 +92,9 @@ class Transport(View):
         self.rescale()
 
     def rescale(self) -> None:
-        """The class reads where the run is. Only the teacher reads the buttons."""
+        """Enlarge the position's label in a presentation. Only the teacher needs to read the
+        buttons.
+        """
         size = theme.px(9.5) if theme.presenting else theme.ui(13)
         self.place.setStyleSheet(f"#fold {{ font-size: {size}px }}")
         self.place.setFixedWidth(round(size * 18.2))
@@ -96,13 +103,13 @@ class Transport(View):
 
     def refresh(self) -> None:
         session = self.session
-        run, position = session.snapshot.record, session.snapshot.position
+        record, position = session.snapshot.record, session.snapshot.position
         view = session.project.view
-        busy, count = session.playback.busy, run.compiled.training_count
+        busy, count = session.playback.busy, record.compiled.training_count
         if self._state != (state := (busy, view, session.locked, session.hidden)):
             self._state = state
             factory.relabel(self.train, " " + (tr("Pause") if busy else tr("Train")))
-            self.train.setIcon(self._icons[busy])
+            self.train.setIcon(self._icons["pause" if busy else "play"])
             factory.relabel(self.step, tr(GRAINS[view.grain][1]))
             factory.relabel(self.pace, tr(PACES[view.pace][1]))
             self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.ui(80))
@@ -115,41 +122,51 @@ class Transport(View):
                     part.setEnabled(key not in session.locked)
             self.pace.setHidden(self.pace.isHidden() or theme.presenting)
         self.back.setEnabled(position > Position() and session.allows("step"))
-        self._notch = 1 if run.step <= _MOST_EXAMPLE_NOTCHES or run.epochs < 2 else count
+        self._examples_per_notch = (
+            1 if record.step <= _MOST_EXAMPLE_NOTCHES or record.epochs < 2 else count
+        )
         with QSignalBlocker(self.timeline):
-            self.timeline.setRange(0, notches := -(-run.step // self._notch))
+            self.timeline.setRange(0, notches := -(-record.step // self._examples_per_notch))
             self.timeline.setPageStep(max(notches // 10, 1))
-            self.timeline.setValue(-(-position.step // self._notch))
-        epoch, seen = divmod(session.snapshot.example, count)
+            self.timeline.setValue(-(-position.step // self._examples_per_notch))
+        epoch, index_in_epoch = divmod(session.snapshot.example, count)
         if epoch < 0:
             text = tr("Start, from kept weights") if session.has_carried_weights else tr("Start")
-        elif (seen + 1 == count and not position.stage and not run.compiled.is_pencil_sized) or (
-            session.playback.racing and run.seconds_per_update * run.compiled.per_epoch < 0.1
+        elif (
+            index_in_epoch + 1 == count
+            and not position.stage
+            and not record.compiled.is_pencil_sized
+        ) or (
+            session.playback.racing and record.seconds_per_update * record.compiled.per_epoch < 0.1
         ):
             text = tr("Epoch {n}", n=show_count(epoch + 1))
         else:
             text = tr(
                 "Epoch {epoch} · example {n} of {all}",
                 epoch=show_count(epoch + 1),
-                n=show_count(seen + 1),
+                n=show_count(index_in_epoch + 1),
                 all=show_count(count),
             )
         factory.relabel(self.place, text)
 
     def _ask_epoch(self) -> None:
+        """Open a field over the position's label, in which to type an epoch to go to."""
         session = self.session
 
         def go(text: str) -> None:
-            epoch, run = read_whole(text), session.snapshot.record
-            if not 0 <= epoch <= run.epochs:
-                raise InputError(tr("This run has epochs from 0 to {n}.", n=show_count(run.epochs)))
-            session.playback.go_to(Position(epoch * run.compiled.training_count))
+            epoch, record = read_whole(text), session.snapshot.record
+            if not 0 <= epoch <= record.epochs:
+                raise InputError(
+                    tr("This run has epochs from 0 to {n}.", n=show_count(record.epochs))
+                )
+            session.playback.go_to(Position(epoch * record.compiled.training_count))
 
         now = session.snapshot.position.step // session.snapshot.record.compiled.training_count
         Editor(self, str(now), go, self.place).open(self.place.geometry())
 
 
 def fill_grains(session: Session, menu: QMenu) -> None:
+    """Add an entry for each size of step that applies to the network."""
     for grain, (text, _) in GRAINS.items():
         if grain == "position" and not session.snapshot.architecture.sequence_length:
             continue
@@ -162,6 +179,7 @@ def fill_grains(session: Session, menu: QMenu) -> None:
 
 
 def fill_paces(session: Session, menu: QMenu) -> None:
+    """Add an entry for each speed of training."""
     for pace, (text, _) in PACES.items():
         factory.entry(
             menu, tr(text), partial(session.set_view, pace=pace), pace == session.project.view.pace

@@ -1,4 +1,8 @@
-"""A change of theme, language or text size makes the views anew. This hands on what they held."""
+"""Copying what the user has typed, drawn or chosen from old views into new ones.
+
+A change of theme, language or text size makes all the views again. Each pane lists the attributes
+to copy in its `kept`, in ui/state/panes.py.
+"""
 
 from operator import attrgetter
 
@@ -19,7 +23,7 @@ def carry_over(old: Card, new: Card) -> None:
     for key, old_view in old.views.items():
         paths = new.panes[key].kept
         fits = suits(new.panes[key], old_view.session.snapshot.record.compiled)
-        if not (fits and (paths or _free_text_lines(old_view))):
+        if not fits or not (paths or _free_text_lines(old_view)):
             continue
         view = new.view(key)
         # Some controls are made only when a view is first refreshed.
@@ -35,7 +39,7 @@ def carry_over(old: Card, new: Card) -> None:
 
 
 def _free_text_lines(view: View) -> list[QLineEdit]:
-    """Return the lines that hold the user's own words. A `Field` only shows a value."""
+    """Return the lines that hold the user's own words. A `TextField` only shows a value."""
     return [line for line in view.findChildren(QLineEdit) if not isinstance(line, TextField)]
 
 
@@ -50,6 +54,7 @@ def _carry_attribute(old: View, new: View, path: str) -> None:
 
 
 def _carry_control(old: QWidget, new: QWidget) -> None:
+    """Copy a button's tick, a slider's value or a text with its cursor, without any signal."""
     with QSignalBlocker(new):
         if isinstance(old, QAbstractButton) and isinstance(new, QAbstractButton):
             new.setChecked(old.isChecked())

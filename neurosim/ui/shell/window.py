@@ -1,4 +1,4 @@
-"""The main window, which only puts the parts together."""
+"""The main window, which puts together the menus, the toolbar, the cards and the start screen."""
 
 from functools import partial
 
@@ -22,6 +22,11 @@ from neurosim.ui.widgets.mime_data import files_or_image_in
 
 
 class MainWindow(WindowProtocol):
+    """Shows either the start screen or the open project, and handles drops, keys and closing.
+
+    A change of language, theme or text size builds all its widgets again. The session stays.
+    """
+
     transport: Transport
     menus: Menus
 
@@ -29,10 +34,11 @@ class MainWindow(WindowProtocol):
         super().__init__(open_project)
         self.recovery = Recovery(self, self.session, self.documents)
         self._warning = ""
-        # As it was before a presentation.
-        self._geometry = QByteArray()
+        # The window's position and size before the presentation began.
+        self._geometry_before_presenting = QByteArray()
         self.start_screen: QWidget | None = None
-        self._qt_words = QTranslator(self)
+        # It translates Qt's own texts, such as those of the file dialogs.
+        self._qt_translator = QTranslator(self)
         self.setAcceptDrops(True)
         self.setMinimumSize(900, 520)
         self.resize(1366, 768)
@@ -53,24 +59,26 @@ class MainWindow(WindowProtocol):
         self.session.lesson_finished.connect(self._finish_lesson)
 
     def show_start(self) -> None:
+        """Pause the run, and cover the project with a new start screen."""
         from neurosim.ui.shell.start import StartScreen
 
         self.session.playback.pause()
-        self._drop_start()
+        self._remove_start_screen()
         self.start_screen = StartScreen(self)
         self._pages.addWidget(self.start_screen)
         self._pages.setCurrentWidget(self.start_screen)
         self.start_screen.setFocus()
 
     def show_work(self) -> None:
+        """Show the open project, in place of the start screen if that is there."""
         self.has_work = True
-        self.window_layout.set_out()
+        self.window_layout.make_views()
         if self.start_screen:
-            self._drop_start()
+            self._remove_start_screen()
             self.window_layout.setFocus()
 
     def warn(self, text: str) -> None:
-        """Across the top. Unlike a notice, it stays through the user's next actions."""
+        """Show a warning across the top until it is closed. An empty text removes it."""
         self._warning = text
         self.warning.setText(text)
         self._warning_bar.setVisible(bool(text))
@@ -94,17 +102,23 @@ class MainWindow(WindowProtocol):
         QTimer.singleShot(0, self, partial(self.session.say, text))
 
     def set_presenting(self, presenting: bool) -> None:
-        """The window's other states stay, so that it comes back as it was."""
-        self._geometry = self._geometry if self.presenting else self.saveGeometry()
-        self.presenting, full = presenting, Qt.WindowState.WindowFullScreen
-        self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
+        """Start or end a presentation, which is in full screen and has large type."""
+        if not self.presenting:
+            self._geometry_before_presenting = self.saveGeometry()
+        self.presenting = presenting
+        # The window's other states stay, so that it comes back as it was.
+        full_screen = Qt.WindowState.WindowFullScreen
+        if presenting:
+            self.setWindowState(self.windowState() | full_screen)
+        else:
+            self.setWindowState(self.windowState() & ~full_screen)
         self._rescale()
         self.window_layout.present(presenting)
         self.menus.present(presenting)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self._rescale() or self.presenting:
-            self.window_layout.suit_room()
+            self.window_layout.fit_splitters()
 
     def setVisible(self, visible: bool) -> None:
         if visible and not self.start_screen:
@@ -116,18 +130,20 @@ class MainWindow(WindowProtocol):
         self.setFocus()
         event.setAccepted(self.documents.may_drop())
         if event.isAccepted():
-            geometry = self._geometry if self.presenting else self.saveGeometry()
+            geometry = self._geometry_before_presenting if self.presenting else self.saveGeometry()
             preferences.remember(geometry=bytes(geometry.data()), edges=self.window_layout.edges)
             self.session.close()
             self.recovery.timer.stop()
             self.recovery.discard()
 
     def focusNextPrevChild(self, next: bool) -> bool:
-        focus.order_tab_stops(self._warning_bar, self._pages, self.menus.ways_out)
+        focus.order_tab_stops(self._warning_bar, self._pages, self.menus.corner_buttons)
         return super().focusNextPrevChild(next)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """The keys that no control has taken: Enter presses a button, and Escape goes back."""
+        """Handle the keys that no control has taken: Enter presses a button, and Escape
+        goes back.
+        """
         button = self.focusWidget()
         if event.key() in CLICKS and isinstance(button, QAbstractButton):
             button.click()
@@ -148,38 +164,44 @@ class MainWindow(WindowProtocol):
     def dropEvent(self, event: QDropEvent) -> None:
         self.setFocus()
         dropped = event.mimeData()
-        take = (
-            partial(commands.take, self, given)
-            if (given := files_or_image_in(dropped))
-            else partial(self.documents.paste, dropped.text())
-        )
-        # The program that it came from waits until this returns.
-        QTimer.singleShot(0, self, take)
+        if files := files_or_image_in(dropped):
+            handle = partial(commands.take, self, files)
+        else:
+            handle = partial(self.documents.paste, dropped.text())
+        # It is handled later, since the program that it came from waits until this returns.
+        QTimer.singleShot(0, self, handle)
 
     def _rebuild(self) -> None:
-        """Words, colours and sizes are set when a view is made, and the session outlives them."""
+        """Make all the widgets again, and put them in the state of the old ones.
+
+        A widget takes its words, colours and sizes when it is made.
+        """
         if isinstance(field := self.focusWidget(), TextField):
             field.leave()
-        old_cards, wall = self.window_layout.cards, self.window_layout.picked
-        enlarged = [
-            name
-            for name, card in self.window_layout.cards.items()
-            if card is self.window_layout.enlarged
-        ]
+        old_cards = self.window_layout.cards
+        slide = self.window_layout.picked_slide
+        enlarged = self.window_layout.enlarged
+        enlarged_name = next((name for name, card in old_cards.items() if card is enlarged), None)
         self._build()
         for name, card in self.window_layout.cards.items():
             carry_over(old_cards[name], card)
-        self.window_layout.present(self.presenting, wall)
-        for name in enlarged:
-            self.window_layout.enlarge(self.window_layout.cards[name])
+        self.window_layout.present(self.presenting, slide)
+        if enlarged_name:
+            self.window_layout.enlarge(self.window_layout.cards[enlarged_name])
         if self.start_screen:
             self.show_start()
         else:
-            self.window_layout.set_out()
+            self.window_layout.make_views()
 
     def _rescale(self) -> bool:
-        room = self.width(), self.height(), self.presenting, bool(self.window_layout.enlarged)
-        if changed := theme.scale_to_window(*room):
+        """Scale the views' contents to the window's size, and return whether that changed them."""
+        changed = theme.scale_to_window(
+            self.width(),
+            self.height(),
+            self.presenting,
+            is_enlarged=bool(self.window_layout.enlarged),
+        )
+        if changed:
             # Parts go before the views that hold them.
             for part in reversed(self.centralWidget().findChildren(QWidget)):
                 if isinstance(part, theme.Scaled):
@@ -190,7 +212,7 @@ class MainWindow(WindowProtocol):
         self.window_layout.enlarge(None)
         self.show_work()
 
-    def _drop_start(self) -> None:
+    def _remove_start_screen(self) -> None:
         if self.start_screen:
             self._pages.setCurrentIndex(0)
             self.start_screen.deleteLater()
@@ -201,41 +223,48 @@ class MainWindow(WindowProtocol):
             self.show_start()
 
     def _build(self) -> None:
+        """Make the toolbar, the cards and the menus, in place of any earlier ones."""
         theme.apply(self.theme_name, self.text_size)
-        theme.scale_to_window(self.width(), self.height(), self.presenting, False)
-        QApplication.removeTranslator(self._qt_words)
-        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-        if self._qt_words.load(f"qtbase_{translation.current().code}", folder):
-            QApplication.installTranslator(self._qt_words)
+        theme.scale_to_window(self.width(), self.height(), self.presenting, is_enlarged=False)
+        self._translate_qt()
         edges = preferences.read().edges
         if old := self.centralWidget():
             edges = self.window_layout.edges
             old.hide()
-            self.menus.retire()
+            self.menus.detach()
             self.session.changed.disconnect(self.window_layout.review)
         self.setStyleSheet(theme.style_sheet())
-        self.transport, self.window_layout = (
-            Transport(self.session),
-            WindowLayout(self.session, edges),
-        )
+        self.transport = Transport(self.session)
+        self.window_layout = WindowLayout(self.session, edges)
         self.window_layout.rearranged.connect(self._rescale)
-        layout = factory.column(self.transport, self.window_layout, spacing=0)
-        layout.setStretch(1, 1)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(factory.holding(layout))
-        self.warning = factory.label(style="bad")
-        close = factory.tool("×", partial(self.warn, ""), tr("Close this message"))
-        self._warning_bar = factory.holding(factory.row(self.warning, close, margin=6))
-        self.head = factory.column(spacing=0)
-        whole = factory.column(self.head, self._warning_bar, self._pages, spacing=0)
-        whole.setStretch(2, 1)
-        self.setCentralWidget(factory.holding(whole))
+        self.setCentralWidget(self._central_widget())
         self.warn(self._warning)
         self.menus = Menus(self)
         self.menus.present(self.presenting)
         self.window_layout.setFocus()
         self._show_title()
 
+    def _translate_qt(self) -> None:
+        QApplication.removeTranslator(self._qt_translator)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_translator.load(f"qtbase_{translation.current().code}", folder):
+            QApplication.installTranslator(self._qt_translator)
+
+    def _central_widget(self) -> QWidget:
+        """Return the warning bar over a stack of pages: the project, and then any start screen."""
+        project_page = factory.column(self.transport, self.window_layout, spacing=0)
+        project_page.setStretch(1, 1)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(factory.holding(project_page))
+        self.warning = factory.label(style="bad")
+        close = factory.tool("×", partial(self.warn, ""), tr("Close this message"))
+        self._warning_bar = factory.holding(factory.row(self.warning, close, margin=6))
+        self.head = factory.column(spacing=0)
+        whole = factory.column(self.head, self._warning_bar, self._pages, spacing=0)
+        whole.setStretch(2, 1)
+        return factory.holding(whole)
+
     def _show_title(self) -> None:
         mark = "• " if self.documents.is_at_risk else ""
+        # Qt takes [*] for a placeholder, unless it is doubled.
         self.setWindowTitle(f"{mark}{self.documents.name.replace('[*]', '[*][*]')} – neurosim")

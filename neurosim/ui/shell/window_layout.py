@@ -1,4 +1,9 @@
-"""The cards on the desk: their arrangement, and letting one of them fill the window."""
+"""The arrangement of the five cards in the window.
+
+The settings are on the left, the network over the tables in the middle, and two cards of plots
+("space" over "progress") on the right. One card can be enlarged to fill the window, and a
+presentation shows only those of a SlideLayout.
+"""
 
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +17,7 @@ from neurosim.teaching.notation.markup import inline
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
 from neurosim.ui.shell import slide_layout
 from neurosim.ui.shell.card import Card
-from neurosim.ui.shell.slide_layout import WALLS, SlideLayout
+from neurosim.ui.shell.slide_layout import SLIDE_LAYOUTS, SlideLayout
 from neurosim.ui.state.cards import PANES
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
@@ -20,11 +25,15 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.notice import Notice
 
+# The sizes within each of the four splitters.
 Edges = tuple[tuple[int, ...], ...]
-_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_HORIZONTAL = Qt.Orientation.Horizontal
+_VERTICAL = Qt.Orientation.Vertical
+# The situation (see `review`) with no lesson and a network of plain vectors.
 _FREE_PLAY = None, False, False, False, False
 # The width that a neuron's drawing and the handout's table need, and the least for a plot.
-_WORKING_WIDTH, _PLOT_WIDTH = 475, 170
+_NEURON_WIDTH = 475
+_PLOT_WIDTH = 170
 
 
 class _UsualSizes(NamedTuple):
@@ -48,110 +57,132 @@ _USUAL_SIZES: dict[Form, _UsualSizes] = {
 
 
 class WindowLayout(QWidget):
+    """Holds the cards in splitters, and decides which of them show and how large they are."""
+
     # One card has come to fill the window, or has gone back.
     rearranged = Signal()
 
-    def __init__(self, session: Session, edges: Edges = ()) -> None:
+    def __init__(
+        self,
+        session: Session,
+        edges:
+        # The sizes within each of the four splitters.
+        Edges = (),
+    ) -> None:
         """`edges` are the sizes of its splitters outside lessons."""
         super().__init__()
         self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._session = session
-        self._is_set_out = self._presenting = False
-        # The wall that is shown, and the one that the teacher picked.
-        self.wall: SlideLayout | None = None
-        self.picked: SlideLayout | None = None
-        # What the cards are laid out for; and, for each such state, the sizes that it was left in.
-        self._layout: object = None
-        self._left: dict[object, Edges] = {_FREE_PLAY: edges}
+        self._makes_views = False
+        self._presenting = False
+        # The layout that a presentation shows, and the one that the teacher picked.
+        self.slide: SlideLayout | None = None
+        self.picked_slide: SlideLayout | None = None
+        # What the cards are laid out for; and, for each situation, the sizes that it was left in.
+        self._situation: object = None
+        self._saved_edges: dict[object, Edges] = {_FREE_PLAY: edges}
         session.changed.connect(self.review)
         self.cards = {
             name: Card(session, panes, name != "settings") for name, panes in PANES.items()
         }
         self.enlarged: Card | None = None
         settings, network, tables, space, progress = self.cards.values()
-        self.middle = _split(_DOWN, {network: 464, tables: 206})
-        self.right = _split(_DOWN, {space: 415, progress: 255})
+        self.middle = _splitter(_VERTICAL, {network: 464, tables: 206})
+        self.right = _splitter(_VERTICAL, {space: 415, progress: 255})
         self.diagnoses = DiagnosesBar(session)
-        self.views = _split(_ACROSS, {self.middle: 690, self.right: 362})
+        self.views = _splitter(_HORIZONTAL, {self.middle: 690, self.right: 362})
         self.question = factory.label()
         self.question.setTextFormat(Qt.TextFormat.RichText)
         layout = factory.column(self.question, self.views, self.diagnoses)
         layout.setStretch(1, 1)
         self._work = factory.holding(layout)
-        self.across = _split(_ACROSS, {settings: theme.ui(282), self._work: 1060})
+        self.across = _splitter(_HORIZONTAL, {settings: theme.ui(282), self._work: 1060})
         self.across.setStretchFactor(0, 0)
         self._splitters = self.across, self.views, self.middle, self.right
-        self._has_own_edges = False
+        self._user_moved_edges = False
         for splitter in self._splitters:
-            splitter.splitterMoved.connect(self._own_edges)
+            splitter.splitterMoved.connect(self._on_edge_moved)
         self.setLayout(factory.row(self.across, margin=8))
         self.notice = Notice(self, network)
         for card in self.cards.values():
-            card.enlarged.connect(partial(self.enlarge, card))
+            card.enlarge_clicked.connect(partial(self.enlarge, card))
         session.pane_wanted.connect(self.bring_forward)
         session.said.connect(self.notice.show_message)
         self.review()
 
-    def set_out(self) -> None:
+    def make_views(self) -> None:
         """Make the views. Under the start screen none is needed, nor the time to import them."""
-        self._is_set_out = True
+        self._makes_views = True
         self.review()
 
     def review(self) -> None:
-        """The cards go first, so that no view is refreshed for a project that it does not fit."""
+        """Arrange the cards for the session as it is now.
+
+        The cards are reviewed first, so that no view is refreshed for a project that it does not
+        fit.
+        """
         for card in self.cards.values():
             card.review()
-            if self._is_set_out and not card.views:
+            if self._makes_views and not card.views:
                 card.front()
         lesson_runner = self._session.lesson_runner
-        is_new = self._layout != (
-            layout := (
-                lesson_runner.page,
-                lesson_runner.editing,
-                bool(lesson_runner.table_question),
-                self._session.snapshot.architecture.has_positions,
-                self._session.snapshot.architecture.sequence_length > 0,
-            )
+        situation = (
+            lesson_runner.page,
+            lesson_runner.editing,
+            bool(lesson_runner.table_question),
+            self._session.snapshot.architecture.has_positions,
+            self._session.snapshot.architecture.sequence_length > 0,
         )
+        is_new = self._situation != situation
         if is_new:
-            self._left = {_FREE_PLAY: self.edges}
-            self._layout = layout
+            self._saved_edges = {_FREE_PLAY: self.edges}
+            self._situation = situation
         self._arrange()
         if is_new:
-            self.suit_room()
+            self.fit_splitters()
             self._fill_experiment()
-            self._announce()
+            self._announce_page()
 
     @property
     def offered(self) -> list[str]:
-        """The cards that have a view."""
+        """The names of the cards that have a pane to show."""
         return [name for name, card in self.cards.items() if card.offered]
 
     @property
     def edges(self) -> Edges:
-        self._note_edges()
-        return self._left[_FREE_PLAY]
+        """The splitters' sizes that the user has chosen outside lessons, to be remembered."""
+        self._remember_edges()
+        return self._saved_edges[_FREE_PLAY]
 
-    def present(self, presenting: bool, wall: SlideLayout | None = None) -> None:
-        """With no wall picked, each page gets the one that suits it."""
-        self._note_edges()
-        self._presenting, self.picked = presenting, wall
-        if wall and self.enlarged:
+    def present(self, presenting: bool, slide: SlideLayout | None = None) -> None:
+        """Start or end a presentation. With no `slide` given, each page gets the one that
+        suits it.
+        """
+        self._remember_edges()
+        self._presenting = presenting
+        self.picked_slide = slide
+        if slide and self.enlarged:
             self.enlarge(None)
         self._arrange()
-        self.suit_room()
+        self.fit_splitters()
 
-    def suit_room(self) -> None:
-        """A lesson's text needs a wider card, and a table to fill in needs half of the height."""
-        self._has_own_edges = False
-        if self.wall:
-            self._suit_wall(self.wall.cards(self.offered))
+    def fit_splitters(self) -> None:
+        """Give the splitters the sizes that the user chose in this situation, or the usual ones.
+
+        A lesson's text needs a wider card, and a table to fill in needs half of the height.
+        """
+        self._user_moved_edges = False
+        if self.slide:
+            self._fit_slide(self.slide.cards(self.offered))
             return
-        # Two plots that have the desk to themselves stand side by side.
+        # Two plots that have the window to themselves stand side by side.
         are_alone = not (self.cards["network"].offered or self.cards["tables"].offered)
-        for splitter, way in ((self.views, _ACROSS), (self.right, _ACROSS if are_alone else _DOWN)):
-            splitter.setOrientation(way)
+        for splitter, orientation in (
+            (self.views, _HORIZONTAL),
+            (self.right, _HORIZONTAL if are_alone else _VERTICAL),
+        ):
+            splitter.setOrientation(orientation)
         lesson_runner, width = self._session.lesson_runner, max(self.window().width(), 1000)
         side = theme.ui(340 if lesson_runner.editing else 282)
         side = min(theme.px(340), width // 3) if lesson_runner.page and not self.enlarged else side
@@ -169,14 +200,17 @@ class WindowLayout(QWidget):
             (360, 310) if tall else usual_sizes.network_and_tables,
             usual_sizes.plots_in_lesson if lesson_runner.page else (415, 255),
         )
-        left = self._left.get(self._layout) or usual
-        for splitter, sizes, own in zip(self._splitters, usual, left, strict=False):
-            splitter.setSizes(list(own if len(own) == 2 and all(own) else sizes))
+        saved = self._saved_edges.get(self._situation) or usual
+        for splitter, sizes, saved_sizes in zip(self._splitters, usual, saved, strict=False):
+            splitter.setSizes(
+                list(saved_sizes if len(saved_sizes) == 2 and all(saved_sizes) else sizes)
+            )
 
     def bring_forward(self, key: str) -> Card:
+        """Select a pane's tab, and return its card."""
         card = next(card for card in self.cards.values() if key in card.panes)
         card.open(key)
-        self._bring_to_wall(card)
+        self._bring_to_slide(card)
         return card
 
     def view(self, key: str) -> View:
@@ -186,29 +220,31 @@ class WindowLayout(QWidget):
         return card.views[key]
 
     @property
-    def card_in_hand(self) -> Card:
-        """The one that has the focus, or else the network's."""
+    def focused_card(self) -> Card:
+        """The card that has the keyboard's focus, or else the enlarged one or the network's."""
         focused = self.window().focusWidget()
         holding = (card for card in self.cards.values() if focused and card.isAncestorOf(focused))
         return next(holding, self.enlarged or self.cards["network"])
 
     def enter(self, card: Card) -> None:
+        """Make a card visible, and give it the keyboard's focus."""
         if self.enlarged not in (None, card):
             self.enlarge(None)
-        self._bring_to_wall(card)
+        self._bring_to_slide(card)
         card.enter()
 
     def enlarge(self, card: Card | None) -> None:
+        """Let a card fill the window. If one does already, go back to all the cards."""
         self.enlarged = None if self.enlarged else card
         for each in self.cards.values():
             each.show_enlarged(each is self.enlarged)
         self._arrange()
         self.rearranged.emit()
 
-    def stretch(self, across: int, down: int) -> None:
-        """Move an edge of the card in hand, as dragging it would."""
-        part: QWidget | None = self.card_in_hand
-        wanted = _ACROSS if across else _DOWN
+    def move_edge(self, across: int, down: int) -> None:
+        """Move an edge of the focused card one step right or down (1), or left or up (−1)."""
+        part: QWidget | None = self.focused_card
+        wanted = _HORIZONTAL if across else _VERTICAL
         while part and part.isVisible() and isinstance(splitter := part.parentWidget(), QSplitter):
             if splitter.orientation() == wanted:
                 sizes = splitter.sizes()
@@ -218,42 +254,55 @@ class WindowLayout(QWidget):
                 sizes[shown[place]] += (amount := theme.ui(40) * (across or down))
                 sizes[shown[place + 1]] -= amount
                 splitter.setSizes([max(size, 1) for size in sizes])
-                self._own_edges()
+                self._on_edge_moved()
             part = splitter
 
-    def _bring_to_wall(self, card: Card) -> None:
+    def _bring_to_slide(self, card: Card) -> None:
+        """In a presentation, switch to a layout that includes this card."""
         (name,) = (name for name, each in self.cards.items() if each is card)
-        if self.wall and name not in self.wall.cards(self.offered):
-            ways = (self.wall._replace(beside=(name,)),) if name in self.wall.beside else WALLS
-            self.present(True, next((w for w in ways if name in w.cards(self.offered)), self.wall))
+        if self.slide and name not in self.slide.cards(self.offered):
+            candidates = (
+                (self.slide._replace(beside=(name,)),)
+                if name in self.slide.beside
+                else SLIDE_LAYOUTS
+            )
+            self.present(
+                True,
+                next(
+                    (layout for layout in candidates if name in layout.cards(self.offered)),
+                    self.slide,
+                ),
+            )
 
-    def _own_edges(self) -> None:
-        self._has_own_edges = not (self.wall or self.enlarged)
-        self._note_edges()
+    def _on_edge_moved(self) -> None:
+        self._user_moved_edges = not (self.slide or self.enlarged)
+        self._remember_edges()
 
-    def _note_edges(self) -> None:
-        """Only sizes that the user chose are kept."""
-        if self._has_own_edges and not (self.wall or self.enlarged):
-            self._left[self._layout] = tuple(tuple(each.sizes()) for each in self._splitters)
+    def _remember_edges(self) -> None:
+        """Save the splitters' sizes for this situation, if the user chose them."""
+        if self._user_moved_edges and not (self.slide or self.enlarged):
+            self._saved_edges[self._situation] = tuple(
+                tuple(each.sizes()) for each in self._splitters
+            )
 
-    def _suit_wall(self, cards: list[str]) -> None:
-        """A table or a drawing gets the width it needs. A plot has the rest, or goes below."""
+    def _fit_slide(self, cards: list[str]) -> None:
+        """Size a presentation's cards. A plot gets the width that is left, or goes below."""
         width, height = self.window().width() - 24, self.window().height()
         favours_canvas = kind_ui(self._session.project.data).slides_favour_canvas
         is_wide = cards[0] == "tables" and not self._session.snapshot.compiled.is_neuron
-        needed = round(0.66 * width) if favours_canvas and not is_wide else theme.px(_WORKING_WIDTH)
+        needed = round(0.66 * width) if favours_canvas and not is_wide else theme.px(_NEURON_WIDTH)
         is_stacked = is_wide or width - needed < theme.px(_PLOT_WIDTH) - 20
-        self.views.setOrientation(_DOWN if is_stacked else _ACROSS)
-        self.right.setOrientation(_ACROSS)
+        self.views.setOrientation(_VERTICAL if is_stacked else _HORIZONTAL)
+        self.right.setOrientation(_HORIZONTAL)
         self.views.setSizes([height // 2] * 2 if is_stacked else [needed, width - needed])
         self.across.setSizes([round(0.55 * width), round(0.45 * width)])
         self.middle.setSizes([height // 2] * 2)
         self.right.setSizes([width // 2] * 2)
 
-    def _announce(self) -> None:
-        """On a wall without the lesson, the class must still see that the page has turned."""
+    def _announce_page(self) -> None:
+        """Show the new page's title as a notice, if a presentation hides the lesson."""
         lesson_runner, number = self._session.lesson_runner, (self._session.project.page or 0) + 1
-        if self.wall and lesson_runner.page and self.cards["settings"].isHidden():
+        if self.slide and lesson_runner.page and self.cards["settings"].isHidden():
             QTimer.singleShot(
                 0,
                 self,
@@ -263,37 +312,40 @@ class WindowLayout(QWidget):
             )
 
     def _fill_experiment(self) -> None:
+        """Fill the form of the race or the tuning with what the lesson's page compares."""
         page = self._session.lesson_runner.page
         compare = page and page.compare
         if compare and (experiment := getattr(self.cards["network"].front(), "experiment", None)):
             self._session.attempt(partial(experiment.suit_page, compare))
 
     def _arrange(self) -> None:
-        """A card with nothing to offer gives up its room."""
+        """Show the cards that belong on screen, and hide the others and any empty splitter."""
         if self.enlarged and not self.enlarged.offered:
             self.enlarge(None)
-        shown, before = self.offered, self.wall
-        self.wall = None
+        shown, before = self.offered, self.slide
+        self.slide = None
         if self._presenting and shown:
-            fits = self.picked and self.picked.cards(shown)
-            self.wall = (
-                self.picked if self.picked and fits else slide_layout.best(self._session, shown)
+            fits = self.picked_slide and self.picked_slide.cards(shown)
+            self.slide = (
+                self.picked_slide
+                if self.picked_slide and fits
+                else slide_layout.best(self._session, shown)
             )
-            shown = self.wall.cards(shown)
+            shown = self.slide.cards(shown)
         for name, card in self.cards.items():
             card.setHidden(card is not self.enlarged if self.enlarged else name not in shown)
-        if self.wall and before and self.wall is not before:
-            self._suit_wall(shown)
+        if self.slide and before and self.slide is not before:
+            self._fit_slide(shown)
         _, *others = self.cards.values()
         for splitter, cards in ((self.middle, others[:2]), (self.right, others[2:])):
             splitter.setHidden(all(card.isHidden() for card in cards))
         self._work.setHidden(self.middle.isHidden() and self.right.isHidden())
-        self._pose()
+        self._show_open_question()
 
-    def _pose(self) -> None:
-        """On a wall without the lesson, the class must still see what the clicker will answer."""
+    def _show_open_question(self) -> None:
+        """Write the open question above the cards, if a presentation hides the lesson."""
         lesson_runner = self._session.lesson_runner
-        is_wanted = self.wall and lesson_runner.page and self.cards["settings"].isHidden()
+        is_wanted = self.slide and lesson_runner.page and self.cards["settings"].isHidden()
         ask = (
             worded(lesson_runner.open_question.question.task.ask)
             if is_wanted and lesson_runner.open_question
@@ -304,7 +356,8 @@ class WindowLayout(QWidget):
         self.question.setHidden(not ask)
 
 
-def _split(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+def _splitter(orientation: Qt.Orientation, shares: dict[QWidget, int]) -> QSplitter:
+    """Return a splitter of these widgets, with sizes in these proportions."""
     splitter = QSplitter(orientation, handleWidth=8, childrenCollapsible=False)
     for index, widget in enumerate(shares):
         splitter.addWidget(widget)

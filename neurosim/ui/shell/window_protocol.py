@@ -1,4 +1,8 @@
-"""What the menus, the start screen and the dialogs may see of the window, and ask of it."""
+"""The base class of the main window: the part of it that menus, commands and dialogs may use.
+
+MainWindow imports those modules, so they cannot import it. They read the attributes here, and ask
+for anything else by a signal.
+"""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QMainWindow
@@ -12,8 +16,12 @@ from neurosim.ui.widgets import preferences
 
 
 class WindowProtocol(QMainWindow):
+    """Holds the session and the user's display settings. MainWindow handles its signals."""
+
+    # These ask for the start screen, and for the open project in its place.
     start_wanted = Signal()
     work_wanted = Signal()
+    # These ask for a new value of a display setting.
     language_wanted = Signal(str)
     theme_wanted = Signal(str)
     text_size_wanted = Signal(float)
@@ -21,6 +29,7 @@ class WindowProtocol(QMainWindow):
 
     # Both are made anew when the language, the theme or the size of type changes.
     window_layout: WindowLayout
+    # A strip at the very top, which holds the menu bar's buttons on a Mac.
     head: QBoxLayout
 
     def __init__(self, open_project: OpenProject) -> None:
@@ -29,7 +38,8 @@ class WindowProtocol(QMainWindow):
         self.documents = Documents(self, self.session)
         remembered = preferences.read()
         self.theme_name: str = remembered.theme
-        self.text_size, self.session.animates = remembered.text_size, remembered.animates
+        self.text_size = remembered.text_size
+        self.session.animates = remembered.animates
         self.clicker = Clicker(self.session)
         self.presenting = False
         # Something has been opened, to which the start screen can go back.
