@@ -173,7 +173,7 @@ def test_any_edits_leave_a_network_that_trains_and_saves(tmp_path_factory, doc, 
             partial(structure_edits.append_layer, index=k - 1, kind="norm"),
             partial(structure_edits.toggle_source, index=k, source=other),
             partial(structure_edits.set_unit_activation, index=k, unit=0, name="relu"),
-            partial(input_output_edits.resize_end, is_input=other % 2 == 0, count=k + 2),
+            partial(input_output_edits.set_column_count, is_input=other % 2 == 0, count=k + 2),
             input_output_edits.autoencode,
         ]
         of_hidden = [

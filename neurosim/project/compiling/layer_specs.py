@@ -52,7 +52,7 @@ def width(layer: LayerConfig) -> int:
     return int(np.atleast_1d(layer.weights.array).shape[-1]) // layer.spec_class.columns_per_unit
 
 
-def tied(layers: Sequence[LayerConfig], index: int) -> set[int]:
+def same_width_layers(layers: Sequence[LayerConfig], index: int) -> set[int]:
     """Return the indices of the layers that must be as wide as this one, with its own."""
     groups = [
         {reader, *layer.source_indices(reader)}

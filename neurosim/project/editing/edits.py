@@ -372,7 +372,7 @@ def refitted(project: Project) -> Project:
     if width(layers[-1]) not in (0, outputs):
         layers[-1] = replace(reset_layer(layers[-1]), units=None)
     input_width = inputs // project.data.positions
-    for index in layer_specs.tied(layers, INPUTS) - {INPUTS}:
+    for index in layer_specs.same_width_layers(layers, INPUTS) - {INPUTS}:
         if layers[index].is_sized and width(layers[index]) != input_width:
             layers[index] = replace(reset_layer(layers[index]), units=input_width)
 

@@ -18,7 +18,7 @@ from neurosim.project.editing.weight_transfer import transfer_weights
 from neurosim.project.schema.document import MOST_TYPED_COLUMNS, Project
 
 
-def resize_end(project: Project, is_input: bool, count: int) -> Project:
+def set_column_count(project: Project, is_input: bool, count: int) -> Project:
     """Add or remove columns at the end, until there are so many inputs, or so many targets."""
     if not 1 <= count <= MOST_TYPED_COLUMNS:
         raise InputError(tr("A layer has from 1 to {n} units.", n=MOST_TYPED_COLUMNS))
@@ -106,7 +106,9 @@ def _with_columns(project: Project, data: Data) -> Project:
     if isinstance(changed.network.output, tuple):
         # Transferring the weights moves each unit's activation too, from the old list.
         changed = edits.with_layers(changed, layers)
-    kept = dict.fromkeys(layer_specs.tied(layers, INPUTS), kept_inputs) | {last: kept_outputs}
+    kept = dict.fromkeys(layer_specs.same_width_layers(layers, INPUTS), kept_inputs) | {
+        last: kept_outputs
+    }
     return transfer_weights(old, changed, kept=kept)
 
 

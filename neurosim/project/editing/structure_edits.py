@@ -222,7 +222,7 @@ def is_possible(project: Project, edit: edits.Edit) -> bool:
 
 def _keep_units(project: Project, index: int, kept: Sequence[int]) -> Project:
     """Keep just these units of a hidden layer, and of each layer that must be as wide as it."""
-    tied = layer_specs.tied(project.network.layers, index)
+    tied = layer_specs.same_width_layers(project.network.layers, index)
     if INPUTS in tied:
         raise InputError(tr("This layer must be as wide as the inputs."))
     return transfer_weights(CompiledProject(project), project, kept=dict.fromkeys(tied, kept))

@@ -48,7 +48,7 @@ _LONG_INSERTER = 70
 def _set_size(session: Session, layer: int, units: int) -> None:
     """Give a layer this many units or filters. A hidden layer with none is removed."""
     if layer in (INPUTS, session.snapshot.architecture.depth - 1):
-        edit = partial(input_output_edits.resize_end, is_input=layer == INPUTS, count=units)
+        edit = partial(input_output_edits.set_column_count, is_input=layer == INPUTS, count=units)
     elif units and layer in session.project.network.layers_with_option("filters"):
         edit = partial(convolution_edits.set_filters, index=layer, count=units)
     elif units:
@@ -86,7 +86,7 @@ def _is_resizable(session: Session, layer: int) -> bool:
     layers = project.network.layers
     if INPUTS < layer < architecture.depth - 1:
         # These are the layers whose sizes must stay equal to this one's.
-        tied = layer_specs.tied(layers, layer)
+        tied = layer_specs.same_width_layers(layers, layer)
         has_free_filters = layer in project.network.layers_with_option("filters") and len(tied) == 1
         return has_free_filters or (layers[layer].is_sized and INPUTS not in tied)
     columns = data.inputs if layer == INPUTS else data.targets
