@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers.options import LayerError
-from neurosim.engine.layers.spec import LayerSpec
+from neurosim.engine.layers.spec import LayerSpec, ReceptiveField
 from neurosim.language import show_shape, tr
 
 # Down, then across.
@@ -126,6 +126,18 @@ class SlidingWindowSpec(LayerSpec):
             is_inside = 0 <= row < self.output_shape[1] and 0 <= column < self.output_shape[2]
             if is_inside and not between_rows and not between_columns:
                 yield row * self.output_shape[2] + column, down * size[1] + across
+
+    def input_field(self, field: ReceptiveField) -> ReceptiveField:
+        channels, height, width = self.input_shapes[0]
+        rows = self.window.covered(0, field.rows.start, field.rows.stop - 1)
+        columns = self.window.covered(1, field.columns.start, field.columns.stop - 1)
+        return ReceptiveField(
+            # A layer with weights mixes all channels, and a pooling keeps each to itself.
+            channels=range(channels) if self.rows else field.channels,
+            # The padding is left out.
+            rows=range(max(rows.start, 0), min(rows.stop, height)),
+            columns=range(max(columns.start, 0), min(columns.stop, width)),
+        )
 
 
 def as_maps(values: Array, shape: tuple[int, ...]) -> Array:

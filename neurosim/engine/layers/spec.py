@@ -41,6 +41,14 @@ class UnitAddress(NamedTuple):
     unit: int
 
 
+class ReceptiveField(NamedTuple):
+    """A block of cells in a layer's maps, or in the picture."""
+
+    channels: range
+    rows: range
+    columns: range
+
+
 class Names(Protocol):
     """The names that the user's notation gives to the parts of a network."""
 
@@ -192,6 +200,10 @@ class LayerSpec:
     def needs_no_activation(self) -> bool:
         """Whether, as a hidden layer, its sums can serve as its outputs, which spares a copy."""
         return self.outputs_sequence and self.activation == "identity" and not self.is_recurrent
+
+    def input_field(self, field: ReceptiveField) -> ReceptiveField:
+        """Return the block of the maps that it reads, on which a block of its own maps depends."""
+        return field
 
     def convention_notes(self) -> list[str]:
         """Return what a student must be told about its options to get the same numbers."""

@@ -10,8 +10,7 @@ from neurosim.engine.architecture import Architecture
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, evaluations
 from neurosim.engine.layers import INPUTS, UnitAddress
-from neurosim.engine.layers.sliding_window import SlidingWindowSpec
-from neurosim.engine.layers.spec import cell_in
+from neurosim.engine.layers.spec import ReceptiveField, cell_in
 from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.project.compiling.compiled_project import CompiledProject
 
@@ -68,14 +67,6 @@ def main_directions(values: Array, like: Array | None = None) -> Directions:
     return Directions(points, np.append(variances, 0)[:2] / (variances.sum() or 1))
 
 
-class ReceptiveField(NamedTuple):
-    """A block of cells in a layer's maps."""
-
-    channels: range
-    rows: range
-    columns: range
-
-
 def fields_behind(architecture: Architecture, cell: UnitAddress) -> dict[int, ReceptiveField]:
     """Return, by layer, the cell itself and the block of each earlier layer that reaches it."""
     if not architecture.shows_maps(cell.layer):
@@ -90,27 +81,12 @@ def fields_behind(architecture: Architecture, cell: UnitAddress) -> dict[int, Re
         if layer not in fields:
             continue
         spec = architecture.specs[layer]
-        field = fields[layer]
-        if isinstance(spec, SlidingWindowSpec):
-            field = _field_under_window(spec, field)
+        field = spec.input_field(fields[layer])
         # A field is empty if it lies wholly in the padding.
         if field.channels and field.rows and field.columns:
             for source in spec.sources:
                 fields[source] = _enclosing(field, fields.get(source, field))
     return fields
-
-
-def _field_under_window(spec: SlidingWindowSpec, field: ReceptiveField) -> ReceptiveField:
-    """Return the block of a layer's input, without padding, that a block of its output reads."""
-    channels, height, width = spec.input_shapes[0]
-    rows = spec.window.covered(0, field.rows.start, field.rows.stop - 1)
-    columns = spec.window.covered(1, field.columns.start, field.columns.stop - 1)
-    return ReceptiveField(
-        # A layer with weights mixes all channels, and a pooling keeps each to itself.
-        channels=range(channels) if spec.rows else field.channels,
-        rows=range(max(rows.start, 0), min(rows.stop, height)),
-        columns=range(max(columns.start, 0), min(columns.stop, width)),
-    )
 
 
 def _enclosing(one: ReceptiveField, other: ReceptiveField) -> ReceptiveField:

@@ -11,7 +11,8 @@ from PySide6.QtGui import QImage
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import INPUTS, UnitAddress
-from neurosim.lab.inspection.hidden_units import ReceptiveField, fields_behind
+from neurosim.engine.layers.spec import ReceptiveField
+from neurosim.lab.inspection.hidden_units import fields_behind
 from neurosim.language import show_count, show_shape, tr, trn
 from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
