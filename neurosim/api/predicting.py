@@ -7,7 +7,7 @@ import numpy as np
 
 from neurosim.api import console, in_memory
 from neurosim.data.base import Data
-from neurosim.data.importing import ImportChoices, NewExamples, match, read_examples
+from neurosim.data.importing import ImportChoices, NewExamples, match_examples, read_examples
 from neurosim.data.photos.listing import holds_photos
 from neurosim.data.rows import whole
 from neurosim.engine.arithmetic import Array
@@ -65,7 +65,7 @@ def memory_table(open_project: OpenProject, examples: Any, choices: ImportChoice
     rows = list(zip(*columns.values(), strict=True))
     if not all(map(in_memory.holds_anything, rows)):
         columns[_COUNTER] = [f"n{index}" for index in range(len(rows))]
-    return _answered(open_project, match(in_memory.source_of(columns), data, choices), str)
+    return _answered(open_project, match_examples(in_memory.source_of(columns), data, choices), str)
 
 
 def _is_one_row_of_a_frame(examples: Any, data: Data) -> bool:

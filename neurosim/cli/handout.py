@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from neurosim.api import console, opening
 from neurosim.api.options import errors_of_flag
-from neurosim.data.importing import load, names_in
+from neurosim.data.importing import load, read_student_names
 from neurosim.export.homework.handouts import HandoutOptions, hand_out, new_seed
 from neurosim.language import read_whole, tr
 from neurosim.project.files import privacy
@@ -32,7 +32,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     original = opening.load_original(arguments.original)
-    names = names_in(load(arguments.names)) if arguments.names else []
+    names = read_student_names(load(arguments.names)) if arguments.names else []
     with errors_of_flag("students"):
         copies = read_whole(arguments.students)
     with errors_of_flag("seed"):

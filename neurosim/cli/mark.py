@@ -49,9 +49,9 @@ def run(arguments: Namespace) -> int:
     markbook = original.marks
     marker = Marker(original)
     if arguments.names:
-        from neurosim.data.importing import load, names_in
+        from neurosim.data.importing import load, read_student_names
 
-        markbook = with_names(markbook, names_in(load(arguments.names)))
+        markbook = with_names(markbook, read_student_names(load(arguments.names)))
     with saving.guarding(arguments, *paths), console.percent_progress() as progress:
         safe_writing.check_writable(arguments.out)
         not_hand_ins = (arguments.original, *paths, *filter(None, [arguments.names]))

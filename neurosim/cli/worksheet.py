@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from neurosim.api import console, opening
 from neurosim.api.options import errors_of_flag
 from neurosim.cli import flags, saving
-from neurosim.data.importing import load, names_in
+from neurosim.data.importing import load, read_student_names
 from neurosim.export.homework.worksheets import worksheet_paths
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project.files import privacy
@@ -26,7 +26,7 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     options = flags.open_options(arguments)
-    names = names_in(load(arguments.names), options.choices) if arguments.names else []
+    names = read_student_names(load(arguments.names), options.choices) if arguments.names else []
     if arguments.students is None and not names:
         raise InputError(tr("Say how many sheets with --students, or list the class with --names."))
     with errors_of_flag("students"):

@@ -12,7 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 from neurosim.cli import main
-from neurosim.data.importing import load, load_text, names_in
+from neurosim.data.importing import load, load_text, read_student_names
 from neurosim.project.files import project_file
 from neurosim.project.schema.lesson import Page, WrittenTask
 from neurosim.project.schema.markbook import Markbook, StudentWork
@@ -238,7 +238,7 @@ def test_recorded_points_stand_until_the_teacher_asks_to_mark_again():
     ],
 )
 def test_a_platforms_class_list_gives_its_students(file, names):
-    assert names_in(load(CASES / file)) == names
+    assert read_student_names(load(CASES / file)) == names
 
 
 @pytest.mark.parametrize(
@@ -252,4 +252,4 @@ def test_a_platforms_class_list_gives_its_students(file, names):
     ],
 )
 def test_other_lists_of_those_kinds(text):
-    assert names_in(load_text(text)) == ["Data Ada", "Wu Na"]
+    assert read_student_names(load_text(text)) == ["Data Ada", "Wu Na"]

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurosim.data.editing.cells import cell_text, read_cell
-from neurosim.data.importing import ImportChoices, load, load_text, match, read_text
+from neurosim.data.importing import ImportChoices, load, load_text, match_examples, read_text
 from neurosim.export.code.script import write_script
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, translation
@@ -149,13 +149,15 @@ def test_an_editors_text_reads_back_as_its_number(column, digits, places, langua
 )
 def test_every_line_of_new_examples_is_one_example(text, cells):
     data = read_text("km;y\n12 000;1\n30 000;2\n").data
-    assert match(load_text(text), data).rows.values[:, 0].tolist() == cells
+    assert match_examples(load_text(text), data).rows.values[:, 0].tolist() == cells
 
 
 def test_a_workbook_holds_per_cent_as_a_share(tmp_path):
     data = read_text("share;y\n13,6%;1\n20%;2\n").data
     assert (
-        match(load(workbook(tmp_path / "a.xlsx", A=[["share"], [0.1]])), data).rows.cell(0, 0)
+        match_examples(load(workbook(tmp_path / "a.xlsx", A=[["share"], [0.1]])), data).rows.cell(
+            0, 0
+        )
         == 0.1
     )
     for source in (
@@ -163,7 +165,7 @@ def test_a_workbook_holds_per_cent_as_a_share(tmp_path):
         load_text("share\n10"),
     ):
         with pytest.raises(InputError, match="needs a % sign"):
-            match(source, data)
+            match_examples(source, data)
 
 
 def test_the_three_ways_of_reading_a_cell_agree_or_refuse(tmp_path, fuzz):
@@ -192,7 +194,7 @@ def test_the_three_ways_of_reading_a_cell_agree_or_refuse(tmp_path, fuzz):
             row, values = USUAL | {name: text}, []
             with suppress(InputError):
                 source = load_text("\n".join(map(";".join, (row, row.values()))))
-                values.append(match(source, DATA).rows.values[0, column])
+                values.append(match_examples(source, DATA).rows.values[0, column])
             with suppress(InputError):
                 values.append(read_cell(DATA, column, text))
             with suppress(ValueError):

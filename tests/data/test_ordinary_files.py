@@ -13,8 +13,8 @@ from neurosim.data.importing import (
     ImportChoices,
     load,
     load_text,
-    names_in,
     read_data,
+    read_student_names,
     read_text,
 )
 from tests.data.test_reading_files import workbook
@@ -351,11 +351,11 @@ CLASS = ["De Luca Anna Maria", "Rossi Niccolò", "Wu Na"]
     ],
 )
 def test_a_class_list_is_read_as_any_table_is(text):
-    assert names_in(load_text(text)) == CLASS
+    assert read_student_names(load_text(text)) == CLASS
 
 
 def test_a_class_list_may_be_a_workbook_or_have_commas(tmp_path):
     rows = [["Cognome", "Nome"], ["De Luca", "Anna Maria"], ["Rossi", "Niccolò"], ["Wu", "Na"]]
-    assert names_in(load(workbook(tmp_path / "a.xlsx", Classe=rows))) == CLASS
-    assert names_in(load_text("Rossi, Ada\nWu, Na\n")) == ["Rossi, Ada", "Wu, Na"]
-    assert names_in(load_text("Ada")) == ["Ada"]
+    assert read_student_names(load(workbook(tmp_path / "a.xlsx", Classe=rows))) == CLASS
+    assert read_student_names(load_text("Rossi, Ada\nWu, Na\n")) == ["Rossi, Ada", "Wu, Na"]
+    assert read_student_names(load_text("Ada")) == ["Ada"]

@@ -13,7 +13,7 @@ from neurosim.data.importing import (
     Ambiguous,
     ImportChoices,
     load_text,
-    match,
+    match_examples,
     read_data,
     read_examples,
     read_text,
@@ -205,8 +205,8 @@ def test_new_examples_are_laid_out_in_the_projects_columns(examples, text):
 def test_a_mistyped_new_example_can_be_taken_as_missing_under_the_projects_name(name):
     data, source = read_text("a,b,y\n1,2,3\n4,5,6\n").data, load_text("1,2\n3,4\n5,6O\n")
     with pytest.raises(Ambiguous, match="--kind b=number"):
-        match(source, data)
-    rows = match(source, data, ImportChoices(kinds={name: "number"})).rows
+        match_examples(source, data)
+    rows = match_examples(source, data, ImportChoices(kinds={name: "number"})).rows
     assert rows.cells()[2] == [5, None, None]
 
 

@@ -10,8 +10,8 @@ others, again each time the user changes an `ImportChoices`. `read_data` does al
 
 A safe guess is reported in a note. An unsafe one raises `Ambiguous`, with questions for the user.
 
-New examples for a trained network (`match`, `read_examples`) go through steps 1 and 2. Then kinds/
-reads their columns by the rules of the project's own data, with no guessing.
+New examples for a trained network (`match_examples`, `read_examples`) go through steps 1 and 2.
+Then kinds/ reads their columns by the rules of the project's own data, with no guessing.
 """
 
 from neurosim.data.choices import (
@@ -28,8 +28,8 @@ from neurosim.data.importing.formats.cell_grid import CellGrid, Progress
 from neurosim.data.importing.formats.loading import SUFFIXES, TEXT_SUFFIXES, Source, load, load_text
 from neurosim.data.importing.interpretation import ImportedTable, interpret, read_data, read_text
 from neurosim.data.importing.kinds.table import NewExamples
-from neurosim.data.importing.new_examples import match, read_examples
-from neurosim.data.importing.student_names import names_in
+from neurosim.data.importing.new_examples import match_examples, read_examples
+from neurosim.data.importing.student_names import read_student_names
 
 __all__ = [
     "FLAGS",
@@ -50,9 +50,9 @@ __all__ = [
     "interpret",
     "load",
     "load_text",
-    "match",
-    "names_in",
+    "match_examples",
     "read_data",
     "read_examples",
+    "read_student_names",
     "read_text",
 ]

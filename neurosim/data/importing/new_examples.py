@@ -12,10 +12,10 @@ def read_examples(
     path: Path, data: Data, choices: ImportChoices = AUTOMATIC, progress: Progress | None = None
 ) -> NewExamples:
     """Load a file, and read its examples into the data's columns."""
-    return match(load(path, progress), data, choices)
+    return match_examples(load(path, progress), data, choices)
 
 
-def match(source: Source, data: Data, choices: ImportChoices = AUTOMATIC) -> NewExamples:
+def match_examples(source: Source, data: Data, choices: ImportChoices = AUTOMATIC) -> NewExamples:
     """Find the new examples among a file's cells, and read them into the data's columns."""
     reader = reader_for(data)
     return reader.read(reader.find(source, choices), choices)

@@ -33,7 +33,7 @@ _ABOUT_COLUMNS = re.compile(
 _MOST_ABOUT_COLUMNS = 4
 
 
-def names_in(source: Source, choices: ImportChoices = AUTOMATIC) -> list[str]:
+def read_student_names(source: Source, choices: ImportChoices = AUTOMATIC) -> list[str]:
     """Return the students' names in the file's order. A name in several columns is joined."""
     grid = source[choose_sheet(source, choices)]
     header = None if choices.header is False else _header_row(grid, choices)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.importing import SUFFIXES, ImportChoices, NewExamples, load, match
+from neurosim.data.importing import SUFFIXES, ImportChoices, NewExamples, load, match_examples
 from neurosim.lab.evaluation.predictions import answered_rows, remarks, unanswerable
 from neurosim.language import tr, trn
 from neurosim.ui.data.dialogs.questions import read_with_questions
@@ -29,7 +29,11 @@ def predict_file(parent: QWidget, session: Session) -> None:
     def read() -> NewExamples:
         source = waiting.wait_for(parent, tr("Opening “{name}”…", name=name), partial(load, path))
         examples, _ = read_with_questions(
-            parent, name, source, lambda choices, _: match(source, data, choices), ImportChoices()
+            parent,
+            name,
+            source,
+            lambda choices, _: match_examples(source, data, choices),
+            ImportChoices(),
         )
         return examples
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from neurosim.data.importing import SUFFIXES, load, load_text, names_in
+from neurosim.data.importing import SUFFIXES, load, load_text, read_student_names
 from neurosim.language import InputError, tr
 from neurosim.ui.widgets import dialogs, factory
 
@@ -30,7 +30,7 @@ class ClassList(QWidget):
         # A list that was opened, and only added to or cut, is not read as a table again.
         if not lines or self._given & set(lines):
             return lines
-        return names_in(load_text(text))
+        return read_student_names(load_text(text))
 
     def names_so_far(self) -> list[str]:
         """Return the names, or none while a half-typed line cannot be read."""
@@ -44,4 +44,4 @@ class ClassList(QWidget):
 
     def _open(self) -> None:
         if path := dialogs.file_to_open(self, tr("Class list"), {tr("Tables"): [*SUFFIXES]}):
-            self._show(names_in(load(path)))
+            self._show(read_student_names(load(path)))

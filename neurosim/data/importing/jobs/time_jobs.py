@@ -160,6 +160,7 @@ def _guessed_job(
     numbers = [index for index in usable if survey.is_number(index)]
     targets = _stated_targets(survey)
     candidates = [index for index in numbers if not targets or targets == [index]]
+    # Giving the dates a role, as with `--input year`, says that the table is no series.
     is_said_to_be_table = choices.past == 0 or any(
         index in survey.stated_roles for index in dates.columns
     )
@@ -172,9 +173,8 @@ def _guessed_job(
     # With plain numbers for times, such as years, one column of numbers may be a curve y(x).
     is_curve = is_lone_number and (not dates.orders or is_said_to_be_table)
     is_plain_series = is_lone_number and not dates.is_count and may_forecast
-    if (is_curve and not may_forecast) or (
-        survey.row_count < _FEWEST_TO_ASK and not is_plain_series
-    ):
+    is_too_short = survey.row_count < _FEWEST_TO_ASK and not is_plain_series
+    if (is_curve and not may_forecast) or is_too_short:
         return None
     if dates.error:
         raise dates.error
@@ -182,7 +182,7 @@ def _guessed_job(
         return TimeJob(dates)
     if group is not None:
         raise _which_group_question(survey, group, may_be_table=True)
-    if is_plain_series and (dates.regularity >= 0.5 or _is_a_log(survey, dates, numbers)):
+    if is_plain_series and (dates.regularity >= 0.5 or _is_logbook(survey, dates, numbers)):
         return TimeJob(dates, numbers[0])
     raise _forecast_or_table_question(survey, dates, candidates)
 
@@ -202,17 +202,20 @@ def _is_about_time(
     if not dates.has_year or dates.is_count:
         return dates.is_one_per_row and dates.regularity >= 0.5
     if not is_lone_number:
-        return dates.is_one_per_row and _is_a_log(survey, dates, numbers)
+        return dates.is_one_per_row and _is_logbook(survey, dates, numbers)
     if any(survey.columns[index].kind == "text" for index in survey.unusable - set(dates.columns)):
         # The rows have names, so they may be people with their birthdays.
-        return _is_a_log(survey, dates, numbers)
+        return _is_logbook(survey, dates, numbers)
     # Years that repeat are a quantity, as in the year and the price of cars. 2-1 may be a score.
     is_surely_date = bool(dates.orders) and len(dates.last_date) > len("10-10")
     return dates.is_one_per_row or is_surely_date
 
 
-def _is_a_log(survey: ColumnSurvey, dates: RowTimes, numbers: Sequence[int]) -> bool:
-    """Say whether the rows follow one thing through time, unlike birthdays or a form's answers."""
+def _is_logbook(survey: ColumnSurvey, dates: RowTimes, numbers: Sequence[int]) -> bool:
+    """Say whether the rows record one thing through time, unlike birthdays or a form's answers.
+
+    A weather log has its dates in order, or evenly spaced, or each value close to the last.
+    """
     is_in_order = reversals(dates.times) <= survey.row_count / 10
     is_form = any(_FORM_NAME.fullmatch(fold(survey.names[index])) for index in dates.columns)
     is_daily = not dates.orders or not (dates.distinct % DAY).any()
