@@ -105,7 +105,7 @@ def weight_grids(
             rows = [["", *(weight(layer, 0, source) for source in sources)]]
         else:
             units = range(spec.columns)
-            titles = [formatter.holder_name(layer, unit) for unit in units]
+            titles = [formatter.weight_column_name(layer, unit) for unit in units]
             rows = [
                 [
                     _source_title(formatter, layer, source),

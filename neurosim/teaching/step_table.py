@@ -163,7 +163,7 @@ class StepTable:
         unit_count = self.compiled.architecture.specs[layer].units
         if row < unit_count:
             return self.formatter.unit_name(layer, row)
-        return "→ " + self.formatter.holder_name(layer, row - unit_count)
+        return "→ " + self.formatter.weight_column_name(layer, row - unit_count)
 
     def trace_view(self, example: int) -> TraceView:
         """Return the numbers of the batch that an example is in."""
@@ -202,7 +202,7 @@ class StepTable:
         for quantity in quantities:
             unscaled = trace_view.unscaled(quantity)
             values.append(trace_view.value(quantity) if unscaled is None else unscaled)
-        return show_list(map(self.formatter.show_own, values))
+        return show_list(map(self.formatter.show_unscaled, values))
 
     def is_final_check(self, example: int) -> bool:
         """Return whether an example is in the last epoch of a run that has converged."""

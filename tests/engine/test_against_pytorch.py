@@ -140,7 +140,7 @@ def test_dropout_agrees_with_pytorch_given_the_same_dropped_units(doc):
 
     def masks(update):
         trace = trace_of(run, update)
-        return [trace.input_keep, *(layer.keep for layer in trace.layers)]
+        return [trace.input_dropout_factors, *(layer.dropout_factors for layer in trace.layers)]
 
     np.testing.assert_allclose(
         run.weights(step), train_in_pytorch(doc, 20, masks), rtol=0, atol=1e-9
@@ -171,14 +171,14 @@ def test_gradients_agree_with_finite_differences(doc):
     slopes = [
         (loss(start + nudge) - loss(start - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(len(start))
     ]
-    np.testing.assert_allclose(trace_of(run, 0).update.g, slopes, rtol=1e-6, atol=1e-7)
+    np.testing.assert_allclose(trace_of(run, 0).update.gradient, slopes, rtol=1e-6, atol=1e-7)
 
 
 @pytest.mark.parametrize("share", [0.2, 0.5])
 def test_dropout_drops_its_share(share):
     layers = [{"activation": "tanh", "units": 50, "dropout": share}, {"activation": "identity"}]
     run = run_of(document([[1]] * 400, [0.5] * 400, layers, batch=400))
-    first, second = (trace_of(run, update).layers[0].keep for update in (0, 1))
+    first, second = (trace_of(run, update).layers[0].dropout_factors for update in (0, 1))
     assert (first == 0).mean() == pytest.approx(share, abs=0.01)
     assert (first != second).any()
 

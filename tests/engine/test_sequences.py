@@ -169,7 +169,7 @@ def test_gradients_agree_with_finite_differences(doc):
         np.array([score_set(run.compiled, start + way * k, TRAINING).loss for k in nudges])
         for way in (1, -1)
     )
-    np.testing.assert_allclose(trace_of(run, 0).update.g, (above - below) / 2e-6, 1e-5, 1e-7)
+    np.testing.assert_allclose(trace_of(run, 0).update.gradient, (above - below) / 2e-6, 1e-5, 1e-7)
 
 
 @given(sequences(dropout=True, optimizer="sgd", batch=5))

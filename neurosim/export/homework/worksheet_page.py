@@ -141,7 +141,7 @@ class Worksheet:
             if not spec.rows:
                 continue
             for column in range(spec.columns):
-                name = listing.formatter.holder_name(layer, column)
+                name = listing.formatter.weight_column_name(layer, column)
                 cells = [StepCell(name if c.kind == "unit" else "") for c in listing.own_columns]
                 place = listing.table.place_of(layer, column, True)
                 weights = self._with_texts(listing.unit_weights(0, place, "weight"))

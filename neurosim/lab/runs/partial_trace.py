@@ -81,8 +81,8 @@ class _Mask:
             return np.where(is_known, values, np.nan)
 
         return update._replace(
-            total=known(update.total),
-            g=known(update.g),
+            gradient_sum=known(update.gradient_sum),
+            gradient=known(update.gradient),
             change=known(update.change),
             after=known(update.after),
             memory_after=known(update.memory_after),

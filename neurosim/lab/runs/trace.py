@@ -32,8 +32,8 @@ class LayerTrace(NamedTuple):
     input: Array
     sum: Array
     output: Array
-    # Dropout's factors, and the outputs that the next layer gets.
-    keep: Array | None
+    # What dropout multiplied each output by, if it is on, and what the next layer gets.
+    dropout_factors: Array | None
     passed: Array
     # ∂loss/∂output, ∂output/∂sum and ∂loss/∂sum.
     error: Array
@@ -49,8 +49,8 @@ class Update(NamedTuple):
     # How many updates there have been, with this one.
     number: int
     # The gradient summed over the batch; and the same after averaging, clipping and penalties.
-    total: Array
-    g: Array
+    gradient_sum: Array
+    gradient: Array
     change: Array
     after: Array
     # These have a row for each vector that the optimizer remembers.
@@ -60,7 +60,7 @@ class Update(NamedTuple):
     fixed: Array
     # The rate after any schedule, and what clipping multiplied the gradient by.
     rate: float
-    clipped: float
+    clip_factor: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Trace:
     cut: frozenset[int]
     layers: list[LayerTrace]
     # Dropout's factors for the inputs.
-    input_keep: Array | None = None
+    input_dropout_factors: Array | None = None
     # Each example's index in `compiled.inputs`. An example that was typed or generated has none.
     places: Array | None = None
     # What the outputs should be, as [output unit, example].
@@ -229,7 +229,7 @@ def _replay_batch(run: Run, updates: int) -> Trace:
         before=weights_before,
         cut=frozenset(change.cut),
         layers=_copy_layers(networks),
-        input_keep=batch.keep[INPUTS].copy() if INPUTS in batch.keep else None,
+        input_dropout_factors=batch.keep[INPUTS].copy() if INPUTS in batch.keep else None,
         places=places,
         target=unit_targets,
         losses=_losses(networks, batch.target),
@@ -247,21 +247,22 @@ def _copy_update(trainer: Trainer, state_before: TrainerState, training: Trainin
     """Copy the numbers of the update that the trainer has just made."""
     optimizer_state = trainer.optimizer_state
     if optimizer_state.is_plain:
-        # Plain descent goes from the summed gradient to the change in one product, skipping g.
+        # Plain descent goes from the summed gradient to the change in one product, and so has
+        # not worked out the gradient that is shown.
         batch_scale = trainer.batch_scale(trainer.batch.target.shape[1])
         optimizer_state.compute_gradient(trainer.gradient_sum, batch_scale)
     movable = trainer.movable
     return Update(
         number=trainer.updates,
-        total=trainer.gradient_sum.copy(),
-        g=optimizer_state.gradient.copy(),
+        gradient_sum=trainer.gradient_sum.copy(),
+        gradient=optimizer_state.gradient.copy(),
         change=optimizer_state.change.copy(),
         after=trainer.effective_weights.copy(),
         memory_before=state_before.values[1:],
         memory_after=trainer.values[1:].copy(),
         fixed=np.zeros(len(trainer.parameters), bool) if movable is None else movable == 0,
         rate=training.rate_at(trainer.updates / trainer.loader.batches_per_epoch),
-        clipped=float(optimizer_state.clip_factor),
+        clip_factor=float(optimizer_state.clip_factor),
     )
 
 
@@ -310,7 +311,7 @@ def _copy_layer(spec: LayerSpec, parts: Sequence[Layer]) -> LayerTrace:
         input=joined(lambda part: part.input)[:input_rows],
         sum=joined(lambda part: within_range(part.sum) if is_exact else part.sum),
         output=output,
-        keep=joined(lambda part: part.keep) if has_dropout else None,
+        dropout_factors=joined(lambda part: part.keep) if has_dropout else None,
         passed=joined(lambda part: part.passed) if has_dropout else output,
         error=joined(lambda part: part.error),
         slope=joined(lambda part: part.slope),

@@ -33,12 +33,12 @@ def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
                 token=token,
             ),
         )
-    if trace.input_keep is not None:
-        if not trace.input_keep[q.unit, q.example]:
+    if trace.input_dropout_factors is not None:
+        if not trace.input_dropout_factors[q.unit, q.example]:
             return Explanation(q, tr("Dropout has dropped this input for this example."))
         sentence = tr(
             "Dropout kept this input, and multiplied it by {factor} to make up for those dropped.",
-            factor=trace_view.formatter.show(trace.input_keep[q.unit, q.example]),
+            factor=trace_view.formatter.show(trace.input_dropout_factors[q.unit, q.example]),
         )
         return Explanation(q, sentence)
     if trace.update and trace_view.compiled.augment:

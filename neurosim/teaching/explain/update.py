@@ -68,12 +68,12 @@ def gradient(trace_view: TraceView, q: Quantity) -> Explanation:
     else:
         sentence = tr("The gradient is the sum, over the batch, of δ times the incoming value.")
     sentence = explainer.gradient_sentence(trace_view.spec(q.layer), sentence)
-    if trace_view.update.clipped < 1:
+    if trace_view.update.clip_factor < 1:
         sentence += " " + tr(
             "The whole gradient was longer than {limit}, so clipping has multiplied it by κ.",
             limit=show(trace_view.trace.training.clip or 0),
         )
-        term = number(trace_view.update.clipped, "κ") * term
+        term = number(trace_view.update.clip_factor, "κ") * term
     penalties = _penalties(trace_view, q)
     if penalties:
         if trace_view.parameter_index(q) in trace_view.trace.cut:

@@ -187,7 +187,7 @@ class _GridBuilder(NamedTuple):
         trace = self.trace_view.trace
         if trace.size > 1:
             return tr("gradient of the batch")
-        if self.trace_view.update.clipped < 1:
+        if self.trace_view.update.clip_factor < 1:
             return tr("gradient, clipped")
         if trace.training.l1 or trace.training.l2:
             return tr("gradient, with the penalty")

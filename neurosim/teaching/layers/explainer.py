@@ -271,7 +271,7 @@ def row_order_note(formatter: NotationFormatter, layer: int) -> str:
     rows = range(formatter.architecture.specs[layer].bias_row)
     return tr(
         "into {unit} they come, in order, from {sources}",
-        unit=formatter.holder_name(layer, 0),
+        unit=formatter.weight_column_name(layer, 0),
         sources=show_list(formatter.source_name(layer, row) for row in rows),
     )
 

@@ -123,7 +123,7 @@ class NotationFormatter:
         """Return a number rounded to the notation's digits, showing at `least` so many decimals."""
         return show(value, self.notation.digits, min(least, self.notation.digits))
 
-    def show_own(self, value: float) -> str:
+    def show_unscaled(self, value: float) -> str:
         """Return a number in the data's own units, where a price needs no four decimals."""
         if abs(value) >= 1e4:
             decimals = 0
@@ -214,7 +214,7 @@ class NotationFormatter:
             return "RGB"[channel]
         return self._input_symbol(channel)
 
-    def holder_name(self, layer: int, column: int) -> str:
+    def weight_column_name(self, layer: int, column: int) -> str:
         """Return the name of what a column of weights computes: a unit, a gate or a map."""
         spec = self.architecture.specs[layer]
         if spec.columns_per_unit > 1:
@@ -325,7 +325,7 @@ class NotationFormatter:
         update = trace.update
         assert update
         if kind == "gradient":
-            return update.g
+            return update.gradient
         if kind == "change":
             return update.change
         if kind == "new":
@@ -364,7 +364,7 @@ class NotationFormatter:
         is_bias = self.is_bias(q.layer, q.source)
         if self.compiled.is_neuron:
             return Symbol(self.bias if is_bias else self.weight + subscript(q.source + 1))
-        destination = self.holder_name(q.layer, q.unit)
+        destination = self.weight_column_name(q.layer, q.unit)
         if is_bias:
             return Symbol(self.bias, destination)
         source = self.source_name(q.layer, q.source)

@@ -80,12 +80,16 @@ class TraceView(NamedTuple):
 
     def dropout_factor(self, layer: int, unit: int, example: int) -> float:
         """Return what dropout multiplied a unit's output by: 0 if it dropped it, 1 if it is off."""
-        factors = self.trace.input_keep if layer == INPUTS else self.trace.layers[layer].keep
+        factors = (
+            self.trace.input_dropout_factors
+            if layer == INPUTS
+            else self.trace.layers[layer].dropout_factors
+        )
         return 1.0 if factors is None else float(factors[unit, example])
 
     def has_dropout(self, layer: int) -> bool:
         """Return whether dropout acted on a layer's outputs in this batch."""
-        return self.trace.layers[layer].keep is not None
+        return self.trace.layers[layer].dropout_factors is not None
 
     def parameter_index(self, weight: Quantity) -> int:
         """Return a weight's index in the flat parameters."""

@@ -74,7 +74,7 @@ class FavouritesView(View):
             self.rows, self.values, self._units = hidden_units.favourites(
                 snapshot, session.hidden_unit, _MOST_EXAMPLES
             )
-        name = session.formatter.holder_name(layer, weight_column)
+        name = session.formatter.weight_column_name(layer, weight_column)
         self.heading.setText(self._heading_text(name, is_map=spec.outputs_maps))
         images = kind_ui(snapshot.compiled.project.data).example_images
         self.gallery.setVisible(images is not None)

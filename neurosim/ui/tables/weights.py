@@ -42,7 +42,9 @@ class WeightsSource(TableSource):
         self._focus = session.focus
         spec = self._snapshot.architecture.specs[layer]
         self.rows = spec.rows
-        unit_names = [self.formatter.holder_name(layer, unit) for unit in range(spec.columns)]
+        unit_names = [
+            self.formatter.weight_column_name(layer, unit) for unit in range(spec.columns)
+        ]
         self.titles = [tr("from ↓  to →"), *unit_names]
         self.samples = [self._longest_input_name(), *[self.formatter.show(-88, 10)] * spec.columns]
         # In the middle of an example, the gradients and changes are those of its own batch, and
@@ -132,7 +134,7 @@ class WeightsSource(TableSource):
         if trace is None:
             return None
         assert trace.update
-        flat = trace.update.g if self.kind == "gradient" else trace.update.change
+        flat = trace.update.gradient if self.kind == "gradient" else trace.update.change
         return snapshot.architecture.matrices(flat)[self.layer]
 
     def _input_name(self, row: int) -> str:

@@ -119,7 +119,7 @@ class Drawing:
         value = self.trace_view.unscaled(q)
         if value is None:
             return None
-        return self.formatter.show_own(value) if self.session.is_revealed(q) else "?"
+        return self.formatter.show_unscaled(value) if self.session.is_revealed(q) else "?"
 
     # Highlighting.
 
@@ -337,7 +337,7 @@ class Drawing:
 
     def dropout_factor_text(self, layer: int) -> str:
         """Return what dropout multiplies the outputs that it keeps by, such as "× 2", if any."""
-        if layer == INPUTS or self.racing or self.trace_view.trace.layers[layer].keep is None:
+        if layer == INPUTS or self.racing or not self.trace_view.has_dropout(layer):
             return ""
         share = self.snapshot.compiled.project.network.layers[layer].dropout
         return f"× {self.formatter.show(1 / (1 - share))}"

@@ -57,7 +57,7 @@ class WeightPicturesView(View):
             largest = float(abs(grids[unit]).max())
             tip = tr("The strongest colour is a weight of ±{size}.", size=show(largest))
             image = shading.filters(grids[unit, None], 1)
-            return GalleryTile(image, formatter.holder_name(0, unit), tip=tip)
+            return GalleryTile(image, formatter.weight_column_name(0, unit), tip=tip)
 
         self.gallery.present(len(grids), tile)
         is_in_colour = grids.shape[1] == 3
