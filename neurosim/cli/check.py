@@ -26,21 +26,21 @@ def run(arguments: Namespace) -> int:
     print(f"neurosim {__version__}", flush=True)
     passed = [_run_step(tr("The lab's settings"), _check_site_settings)]
     try:
-        from neurosim.ui.shell.check import Trial
+        from neurosim.ui.shell.check import SelfCheck
     except Exception as error:
         print(tr("A library is missing or damaged: {cause}", cause=error))
         passed.append(False)
     else:
         with _scratch_home() as folder:
-            trial = Trial(folder)
+            self_check = SelfCheck(folder)
             try:
-                for title, step in trial.steps().items():
-                    passed.append(_run_step(tr(title), step, trial.watching))
-                if arguments.screenshot and trial.window:
+                for title, step in self_check.steps().items():
+                    passed.append(_run_step(tr(title), step, self_check.watching))
+                if arguments.screenshot and self_check.window:
                     with saving.guarding(arguments, arguments.screenshot):
-                        trial.photograph(arguments.screenshot)
+                        self_check.photograph(arguments.screenshot)
             finally:
-                trial.close()
+                self_check.close()
     if all(passed):
         print(tr("neurosim works on this computer."))
         return 0

@@ -22,9 +22,9 @@ TITLE_AND_TASK_BARS = 62
 
 @pytest.fixture(params=SCREENS, ids=str)
 def screen(request):
-    theme.suit_screen(*request.param)
+    theme.scale_to_screen(*request.param)
     yield request.param[0], request.param[1] - TITLE_AND_TASK_BARS
-    theme.suit_screen(1366, 768)
+    theme.scale_to_screen(1366, 768)
 
 
 def faults(window):

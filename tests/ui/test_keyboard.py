@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSlider
 
 from neurosim.ui.widgets import waiting
-from neurosim.ui.widgets.fields import Editor
+from neurosim.ui.widgets.fields import FloatingEditor
 from neurosim.ui.widgets.focus import FocusRing
 from tests.ui.driving import (
     answer,
@@ -259,7 +259,7 @@ def test_a_shortcut_closes_the_editor_that_floats_over_a_weight(open_window):
     window.session.lesson_runner.turn_to(2)
     click(pane(window, "network").canvas, spot(window, "weight", 0, 0, 0)[0])
     press(window, "5", "Alt+Right")
-    assert not [editor for editor in window.findChildren(Editor) if editor.isVisible()]
+    assert not [editor for editor in window.findChildren(FloatingEditor) if editor.isVisible()]
     assert not window.session.snapshot.weights.any()
     press(window, "Alt+Left")
     assert window.session.snapshot.weights.tolist() == [5, 0, 0]
@@ -271,7 +271,9 @@ def test_an_editor_outlives_a_dialog_that_its_own_number_opens(open_window):
     def accept(text):
         taken.append(waiting.wait_for(window, "", lambda _: time.sleep(0.4) or text))
 
-    Editor(window.window_layout, "", accept, window.window_layout).open(QRect(0, 0, 80, 30), "5")
+    FloatingEditor(window.window_layout, "", accept, window.window_layout).open(
+        QRect(0, 0, 80, 30), "5"
+    )
     focused().setModified(True)
     assert focused().commit()
     assert taken == ["5"]

@@ -18,7 +18,7 @@ UI = Path(neurosim.ui.__file__).parent
 # Commands and playback; saving and exporting; and the installer's check of the whole program.
 MAY_TOUCH_THE_RUN = ("state/", "files/", "shell/check.py")
 # They put the question to the student, so they must know which one is open.
-ASK_QUESTIONS = ("lessons/", "tables/steps", "shell/window_layout.py")
+ASK_QUESTIONS = ("lessons/", "tables/steps", "shell/layout/window_layout.py")
 
 
 def trespasses(source, asks_questions=False):

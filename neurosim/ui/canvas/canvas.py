@@ -24,7 +24,7 @@ from neurosim.ui.canvas.surface import CanvasSurface
 from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, mnemonics, theme
-from neurosim.ui.widgets.fields import Editor
+from neurosim.ui.widgets.fields import FloatingEditor
 from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
 
 _NUDGE = 0.1
@@ -316,7 +316,7 @@ class Canvas(CanvasSurface):
             context_menus.fill_number(self.session, menu, region.quantity, rename)
             menu.addSeparator()
         factory.entry(menu, tr("Fit the network"), self.zoom_to_fit)
-        mnemonics.give(menu)
+        mnemonics.assign(menu)
         menu.popup(self.mapToGlobal(point.toPoint()))
 
     def _open(self, region: HitRegion, by_mouse: bool = False) -> None:
@@ -357,7 +357,7 @@ class Canvas(CanvasSurface):
         typed: str = "",
     ) -> None:
         """Open a text box over a region. It holds `text`, unless the user has `typed` already."""
-        editor = Editor(self, text, accept, self)
+        editor = FloatingEditor(self, text, accept, self)
         editor.setFont(theme.font())
         editor.setAccessibleName(accessible_name)
         box = QRect(0, 0, 0, theme.px(_EDITOR_HEIGHT))

@@ -71,7 +71,7 @@ def insert_layer(session: Session, layer: int) -> None:
     menu = QMenu(QApplication.activeWindow())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     add_actions(session, menu, [*others, dense])
-    mnemonics.give(menu)
+    mnemonics.assign(menu)
     menu.popup(QCursor.pos())
 
 

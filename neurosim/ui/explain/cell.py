@@ -18,7 +18,7 @@ from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory
-from neurosim.ui.widgets.fields import Editor, flat_choice
+from neurosim.ui.widgets.fields import FloatingEditor, flat_choice
 
 # The number of a stage that is opened, for each phase.
 _KIND_OF_PHASE: dict[Phase, Kind] = {
@@ -152,7 +152,7 @@ class CellView(View):
         if text is None:
             session.select(q)
             return
-        editor = Editor(self.grids, text, partial(self._type, q, self._open), self.grids)
+        editor = FloatingEditor(self.grids, text, partial(self._type, q, self._open), self.grids)
         editor.setAccessibleName(session.trace_view.name(q))
         editor.open(box.toRect())
 

@@ -60,7 +60,7 @@ def _export(parent: QWidget, session: Session, stem: str, key: str) -> None:
     export = EXPORTS[key]
     suffix = key[key.index(".") :]
     session.playback.pause()
-    if not dialogs.agrees(parent, privacy.export_warning(session.project, key)):
+    if not dialogs.confirm_warning(parent, privacy.export_warning(session.project, key)):
         return
     if not (path := dialogs.file_to_save(parent, tr("Export"), stem, {tr(export.title): [suffix]})):
         return
@@ -88,7 +88,7 @@ def _copy_picture(session: Session, figure: Figure) -> None:
 
 
 def _save_picture(parent: QWidget, session: Session, figure: Figure) -> None:
-    if not dialogs.agrees(parent, privacy.figure_warning(session.project)):
+    if not dialogs.confirm_warning(parent, privacy.figure_warning(session.project)):
         return
     if path := dialogs.file_to_save(parent, tr("Export"), figure.title, figures.KINDS):
         write_together({path: figures.written(figure, os.path.splitext(path)[1].lower())})

@@ -32,7 +32,7 @@ class NewProjectDialog(QDialog):
         self.trouble = factory.label(style="bad")
         self.trouble.hide()
         create = factory.button(tr("Create"), self._create, style="primary")
-        parts = form, factory.label(hint, "faint"), self.trouble, dialogs.buttons(self, create)
+        parts = form, factory.label(hint, "faint"), self.trouble, dialogs.button_row(self, create)
         self.setLayout(factory.column(*parts, margin=14, spacing=10))
         self.setMinimumWidth(theme.ui(360))
 

@@ -34,7 +34,7 @@ def ask_title(parent: QWidget, session: Session) -> None:
         tr("It heads the worksheets, the exported tables and the report."), "faint"
     )
     apply = factory.button(tr("Apply"), dialog.accept, style="primary")
-    dialog.setLayout(factory.column(field, hint, dialogs.buttons(dialog, apply), margin=14))
+    dialog.setLayout(factory.column(field, hint, dialogs.button_row(dialog, apply), margin=14))
     if dialog.exec():
         _retitle(session, field.text())
     dialog.deleteLater()

@@ -88,7 +88,7 @@ class ReportDialog(QDialog):
             *self.boxes.values(),
             factory.row(self.views, None),
             self.chosen,
-            dialogs.buttons(self, save, tr("Close")),
+            dialogs.button_row(self, save, tr("Close")),
         )
         left.setStretchFactor(self.words, 1)
         side = factory.holding(left)
@@ -136,7 +136,7 @@ class ReportDialog(QDialog):
         self.title.commit()
         sheet = self._store_and_assemble()
         kinds = {"PDF": [".pdf"], tr("Web page"): [".html"]}
-        if self._figures and not dialogs.agrees(
+        if self._figures and not dialogs.confirm_warning(
             self, privacy.figure_warning(self._session.project)
         ):
             return

@@ -52,7 +52,7 @@ class WorksheetDialog(QDialog):
         rows = (labelled(name, field, tips.get(name, "")) for name, field in self.fields.items())
         self.title = title_field(session)
         title = factory.row(factory.label(tr("Title"), wrap=False), self.title)
-        buttons = dialogs.buttons(self, write)
+        buttons = dialogs.button_row(self, write)
         self.setLayout(factory.column(intro, title, *rows, self.names, buttons, margin=14))
 
     def _count_names(self) -> None:
@@ -66,7 +66,7 @@ class WorksheetDialog(QDialog):
         self.title.commit()
         count, epochs, seed = (read_whole(field.text()) for field in self.fields.values())
         names = self.names.names()
-        if not dialogs.agrees(self, privacy.export_warning(self._session.project)):
+        if not dialogs.confirm_warning(self, privacy.export_warning(self._session.project)):
             return
         if not (folder := dialogs.folder(self, tr("Worksheets"))):
             return

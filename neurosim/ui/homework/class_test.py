@@ -48,7 +48,7 @@ class ClassTestDialog(QDialog):
                 factory.label(tr("Your own questions"), "strong"),
                 self.questions,
                 factory.label(explanation, "faint"),
-                dialogs.buttons(self, create),
+                dialogs.button_row(self, create),
                 margin=14,
             )
         )

@@ -93,7 +93,7 @@ class HandOutDialog(QDialog):
             *other_boxes,
             self.notes,
             self.error_label,
-            dialogs.buttons(self, save),
+            dialogs.button_row(self, save),
         )
         options.setStretch(1, 1)
         left = factory.holding(options)
@@ -162,7 +162,7 @@ class HandOutDialog(QDialog):
         has_marks = session.project.marks.hand_ins or session.project.marks.awards
         if has_marks and session.save_tracker.is_unsaved and not self._documents.save():
             return
-        if not dialogs.agrees(self, self._privacy_warning):
+        if not dialogs.confirm_warning(self, self._privacy_warning):
             return
         parent_folder = dialogs.folder(self, tr("Where to make the assignment's folder"))
         if not parent_folder:

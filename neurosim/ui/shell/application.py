@@ -84,7 +84,7 @@ def launch(path: str | None, language: str | None) -> int:
     wanted_language = language or remembered.language or site_settings.language() or system_language
     translation.use(translation.nearest(wanted_language))
     screen = application.primaryScreen().size()
-    theme.suit_screen(screen.width(), screen.height())
+    theme.scale_to_screen(screen.width(), screen.height())
     window = MainWindow(OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project()))
     _restore_geometry(window, remembered.geometry)
     sys.excepthook = CrashGuard(window).catch

@@ -44,7 +44,7 @@ _LETTERS = "àèéìòùÈ«»−×·…δηΣ₀₁₂"
 _LEAST_ACCURACY = 0.9
 
 
-class Trial:
+class SelfCheck:
     """The steps of the check, which share one window and write their files in `folder`."""
 
     def __init__(self, folder: str) -> None:

@@ -12,7 +12,7 @@ from neurosim import RESOURCES
 from neurosim.language import tr, translation
 from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.keys import keys_here
+from neurosim.ui.widgets.keys import platform_shortcut
 from neurosim.ui.widgets.mnemonics import unmarked
 from neurosim.ui.widgets.rich_text import RichTextView
 
@@ -121,5 +121,5 @@ def _shortcuts(window: WindowProtocol) -> dict[str, list[tuple[str, str]]]:
 
 def _key_name(keys: str | QKeySequence) -> str:
     """Return a shortcut as this platform writes it, such as ⌘C on a Mac."""
-    keys = keys_here(keys) if isinstance(keys, str) else keys
+    keys = platform_shortcut(keys) if isinstance(keys, str) else keys
     return keys.toString(QKeySequence.SequenceFormat.NativeText)

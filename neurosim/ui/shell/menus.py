@@ -17,13 +17,13 @@ from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.ui.canvas.menus import context_menus
 from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.shell import commands
-from neurosim.ui.shell.slide_layout import SLIDE_LAYOUTS, SlideLayout
+from neurosim.ui.shell.layout.slide_layout import SLIDE_LAYOUTS, SlideLayout
 from neurosim.ui.shell.transport import fill_grains, fill_paces
 from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.state.cards import CARD_TITLES
 from neurosim.ui.widgets import factory, mnemonics, preferences, theme
 from neurosim.ui.widgets.fields import TextField
-from neurosim.ui.widgets.keys import keys_here
+from neurosim.ui.widgets.keys import platform_shortcut
 
 StandardKey = QKeySequence.StandardKey
 
@@ -63,7 +63,7 @@ class Menus(QMenuBar):
             factory.row(self._slide_button, lessons, free_play, margin=2)
         )
         for menu in self.findChildren(QMenu):
-            mnemonics.give(menu)
+            mnemonics.assign(menu)
         # Qt hands the corner of the bar it replaces on to this one, so the corner comes second.
         window.setMenuBar(self)
         if self.isNativeMenuBar():
@@ -98,7 +98,9 @@ class Menus(QMenuBar):
 
         entry = factory.entry(menu, text, act)
         bindings = (
-            QKeySequence.keyBindings(key) if isinstance(key, StandardKey) else [keys_here(key)]
+            QKeySequence.keyBindings(key)
+            if isinstance(key, StandardKey)
+            else [platform_shortcut(key)]
             for key in keys
         )
         entry.setShortcuts(

@@ -11,7 +11,7 @@ from neurosim.project.schema.network import Grain, Pace
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.fields import Editor, Slider
+from neurosim.ui.widgets.fields import FloatingEditor, Slider
 
 # A grain is the size of one step. Each has a name in the menu, and one on the button.
 GRAINS: dict[Grain, tuple[str, str]] = {
@@ -162,7 +162,7 @@ class Transport(View):
             session.playback.go_to(Position(epoch * record.compiled.training_count))
 
         now = session.snapshot.position.step // session.snapshot.record.compiled.training_count
-        Editor(self, str(now), go, self.place).open(self.place.geometry())
+        FloatingEditor(self, str(now), go, self.place).open(self.place.geometry())
 
 
 def fill_grains(session: Session, menu: QMenu) -> None:

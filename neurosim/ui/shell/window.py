@@ -10,10 +10,10 @@ from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import show_percent, tr, translation
 from neurosim.ui.files.recovery import Recovery
 from neurosim.ui.shell import commands
+from neurosim.ui.shell.layout.view_state_transfer import carry_over
+from neurosim.ui.shell.layout.window_layout import WindowLayout
 from neurosim.ui.shell.menus import Menus
 from neurosim.ui.shell.transport import Transport
-from neurosim.ui.shell.view_state_transfer import carry_over
-from neurosim.ui.shell.window_layout import WindowLayout
 from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.widgets import factory, focus, preferences, theme
 from neurosim.ui.widgets.fields import TextField

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QMainWindow
 
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.ui.files.documents import Documents
-from neurosim.ui.shell.window_layout import WindowLayout
+from neurosim.ui.shell.layout.window_layout import WindowLayout
 from neurosim.ui.state.commands.clicker import Clicker
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import preferences

@@ -59,7 +59,7 @@ def _widened(layout: ColumnLayout, room: int) -> ColumnLayout:
 def _ever_tighter_layouts(source: TableSource) -> Iterator[ColumnLayout]:
     """Yield the plain layout, then one with titles in two lines, then ones with smaller fonts."""
     title_size = 0.75 if theme.presenting else 1
-    smallest = theme.shrinking()
+    smallest = theme.smallest_table_scale()
     yield _measured(source, list(source.titles), size=1, title_size=title_size, padding=_PADDING)
     titles = [_in_two_lines(title) for title in source.titles]
     yield _measured(source, titles, size=1, title_size=title_size, padding=_PADDING)

@@ -34,7 +34,7 @@ from neurosim.ui.tables.model import Index, TableModel
 from neurosim.ui.tables.painting import RIGHT, paint_cell, paint_heading, row_height
 from neurosim.ui.tables.source import TableSource
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.fields import Editor
+from neurosim.ui.widgets.fields import FloatingEditor
 from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
 
 # Qt is shown a window of this many rows, which slides along the table.
@@ -202,7 +202,7 @@ class TableWidget(QTableView, theme.Scaled):
         row, column = self._model.offset + index.row(), index.column()
         text = self.source.editable(row, column) if index.isValid() else None
         if text is not None:
-            editor = Editor(
+            editor = FloatingEditor(
                 self.viewport(), text, lambda text: self.source.edit(row, column, text), self
             )
             editor.setFont(theme.font())

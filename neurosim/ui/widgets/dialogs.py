@@ -47,7 +47,7 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     return ask(parent, question, [verb], risky=True) == 0
 
 
-def agrees(parent: QWidget, warning: str) -> bool:
+def confirm_warning(parent: QWidget, warning: str) -> bool:
     """Show a warning, and return whether the user goes on. An empty warning shows nothing."""
     return not warning or ask(parent, warning, [tr("Go on")]) == 0
 
@@ -138,7 +138,7 @@ def folder(parent: QWidget, title: str) -> str:
     return _run_for_path(dialog)
 
 
-def buttons(dialog: QDialog, accept: QPushButton, cancel_text: str = "") -> QWidget:
+def button_row(dialog: QDialog, accept: QPushButton, cancel_text: str = "") -> QWidget:
     """Return a dialog's row of buttons, `accept` and Cancel, in the platform's order."""
     box = QDialogButtonBox()
     cancel = factory.button(cancel_text or tr("Cancel"), dialog.reject)

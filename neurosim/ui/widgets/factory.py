@@ -126,7 +126,7 @@ def live_menu(parent: QWidget, fill: Callable[[QMenu], object], title: str = "")
     def refill() -> None:
         menu.clear()
         fill(menu)
-        mnemonics.give(menu)
+        mnemonics.assign(menu)
 
     menu.aboutToShow.connect(refill)
     return menu

@@ -153,7 +153,7 @@ class TextField(QLineEdit):
         restyle(self, "refused", bool(refusal))
 
 
-class Editor(TextField):
+class FloatingEditor(TextField):
     """A temporary field over a number of a table or a drawing. It deletes itself on closing.
 
     It closes on Enter, Tab, Up, Down, Escape or a click elsewhere. `owner` gets the focus back.

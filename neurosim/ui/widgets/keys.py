@@ -13,7 +13,7 @@ _ON_A_MAC = {
 }
 
 
-def keys_here(keys: str) -> QKeySequence:
+def platform_shortcut(keys: str) -> QKeySequence:
     """Return the shortcut to use on this platform for one written as on Windows, such as "F11"."""
     if sys.platform == "darwin":
         keys = _ON_A_MAC.get(keys, keys)

@@ -15,7 +15,7 @@ def unmarked(text: str) -> str:
     return _MARK.sub(r"\1", text)
 
 
-def give(menu: QMenu) -> None:
+def assign(menu: QMenu) -> None:
     """Underline a different letter in each entry of a menu, as far as there are letters."""
     waiting = {action: unmarked(action.text()) for action in menu.actions() if action.text()}
     taken: set[str] = set()

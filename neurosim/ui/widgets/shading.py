@@ -52,7 +52,7 @@ def filters(weights: Array, strength: float) -> QImage:
     return image(two_sided(shades, strength, theme.colours.negative, theme.colours.ink))
 
 
-def veil(strengths: Array, colour: str) -> QImage:
+def overlay(strengths: Array, colour: str) -> QImage:
     """Return an overlay of one colour, from clear where a strength is 0 to nearly opaque at 1."""
     alphas = (np.nan_to_num(strengths) * 230).astype(np.uint32)
     rows = np.ascontiguousarray(alphas << 24 | (QColor(colour).rgb() & 0xFFFFFF))

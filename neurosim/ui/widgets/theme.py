@@ -144,7 +144,7 @@ class Scaled:
         raise NotImplementedError
 
 
-def suit_screen(width: int, height: int) -> None:
+def scale_to_screen(width: int, height: int) -> None:
     """Shrink everything if the screen is smaller than the 1366 × 768 that the layout expects."""
     global _screen_scale
     _screen_scale = min(max(min(width / 1366, height / 768), 0.78), 1)
@@ -206,7 +206,7 @@ def style_sheet(factor: float = 0) -> str:
     return sheet.substitute(colours._asdict(), icons=icons, family=fonts.FAMILY)
 
 
-def shrinking() -> float:
+def smallest_table_scale() -> float:
     """Return the smallest factor by which a table may shrink its text in order to fit.
 
     It may give up what it gained from a large window, but nothing in a presentation.

@@ -21,7 +21,7 @@ class DataDialog(QDialog):
         # The message of the last error, and the button that accepts the dialog.
         self.trouble = factory.label(style="bad")
         self.go = factory.button(accept_text, self.accept, style="primary")
-        self._footer = factory.row(self.trouble, dialogs.buttons(self, self.go))
+        self._footer = factory.row(self.trouble, dialogs.button_row(self, self.go))
         self._footer.setStretch(0, 1)
 
     def present(self) -> None:

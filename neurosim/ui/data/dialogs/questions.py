@@ -122,7 +122,7 @@ class QuestionsDialog(QDialog):
         if grid and not grid.declared:
             self.header.offer(grid, choices.header_row or (0 if choices.header is False else None))
             header_parts = [factory.label(tr("Header"), wrap=False), self.header]
-        footer = factory.row(*header_parts, None, dialogs.buttons(self, self.go))
+        footer = factory.row(*header_parts, None, dialogs.button_row(self, self.go))
         self.go.setVisible(bool(self.questions))
         self.setLayout(factory.column(factory.scrolling(body), footer, margin=14))
 

@@ -75,7 +75,7 @@ class OcclusionView(View):
         answer, self.heat = hidden_units.where_it_looked(snapshot, pixels)
         strength = (self.heat.clip(0) / (self.heat.max() or 1)).clip(0, 1) ** 1.5
         self._pictures.image = shading.picture(snapshot.compiled, pixels)
-        self._pictures.heat_map = shading.veil(strength, theme.class_colour(0))
+        self._pictures.heat_map = shading.overlay(strength, theme.class_colour(0))
         self._pictures.update()
         name = snapshot.compiled.targets[0].classes[answer]
         text = tr("Cover an orange spot, and the network is less sure of “{answer}”.", answer=name)

@@ -83,7 +83,7 @@ class PredictionsDialog(QDialog):
         factory.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(64))
         save = partial(dialogs.guarded, self, self._save)
         save_button = factory.button(tr("Save the predictions") + "…", save, style="primary")
-        buttons = dialogs.buttons(self, save_button, tr("Close"))
+        buttons = dialogs.button_row(self, save_button, tr("Close"))
         self.setLayout(factory.column(heading, card, self.notes, buttons, spacing=10, margin=14))
         self.notes.setVisible(bool(album.notes))
         resize_within_window(self, parent, width=860, height=560)

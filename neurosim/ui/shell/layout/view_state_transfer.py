@@ -9,7 +9,7 @@ from operator import attrgetter
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QLineEdit, QPlainTextEdit, QWidget
 
-from neurosim.ui.shell.card import Card
+from neurosim.ui.shell.layout.card import Card
 from neurosim.ui.state.cards import suits
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets.fields import TextField

@@ -15,9 +15,9 @@ from neurosim.engine.layers.spec import Form
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.notation.markup import inline
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
-from neurosim.ui.shell import slide_layout
-from neurosim.ui.shell.card import Card
-from neurosim.ui.shell.slide_layout import SLIDE_LAYOUTS, SlideLayout
+from neurosim.ui.shell.layout import slide_layout
+from neurosim.ui.shell.layout.card import Card
+from neurosim.ui.shell.layout.slide_layout import SLIDE_LAYOUTS, SlideLayout
 from neurosim.ui.state.cards import PANES
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session

@@ -1,0 +1,1 @@
+"""The window's cards (its tabbed panels), and how they are arranged."""
