@@ -27,7 +27,7 @@ from neurosim.data.rows import whole
 from neurosim.language import InputError, read_number, tr
 
 
-class Missing:
+class MissingMarkers:
     """The cells that the user has said mean "missing", in the column at `index`.
 
     Each entry is WORD, which holds for all columns, or COLUMN=WORD.
@@ -35,7 +35,7 @@ class Missing:
 
     def __init__(self, entries: Sequence[str], names: Sequence[str], index: int) -> None:
         # The words that were given for this column alone, as they were written.
-        self.own: list[str] = []
+        self.column_words: list[str] = []
         # All the words that hold for this column, without case and accents.
         self.words: set[str] = set()
         for entry in entries:
@@ -45,7 +45,7 @@ class Missing:
                 self.words.add(fold(entry))
             elif named_column == index:
                 self.words.add(fold(word))
-                self.own.append(word)
+                self.column_words.append(word)
         self.numbers = missing_numbers(self.words)
 
 
@@ -72,7 +72,7 @@ def number_column(data: NamedColumns, column: int) -> NumberColumn:
         unit=data.unit(column) if knows_unit else None,
         decimal=read_as.decimal or "",
         digits=0 if largest <= 1 else len(str(int(largest))),
-        missing=sorted(Missing(read_as.missing, data.columns, column).words),
+        missing=sorted(MissingMarkers(read_as.missing, data.columns, column).words),
         has_school_marks=had_marks and are_marks(cells),
     )
 
@@ -81,7 +81,7 @@ def describe_column(data: NamedColumns, column: int, tokens: Sequence[str]) -> I
     """Return the reader for a column's new cells. If there are `tokens`, each input holds one."""
     name = data.columns[column]
     read_as = data.read_as or ReadAs()
-    missing = sorted(Missing(read_as.missing, data.columns, column).words)
+    missing = sorted(MissingMarkers(read_as.missing, data.columns, column).words)
     for question, separator in read_as.lists:
         prefix = option_name(question, "")
         if name.startswith(prefix):

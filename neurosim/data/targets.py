@@ -50,14 +50,14 @@ class Target:
     mean: float = 0
     spread: float = 1
     # With a target at each position: every position's columns. `columns` are the first's.
-    places: tuple[tuple[int, ...], ...] = ()
+    position_columns: tuple[tuple[int, ...], ...] = ()
     # The classes' names, when those are tokens or are shared by the positions. Then `codes` are
     # indices into these.
     words: tuple[str, ...] = ()
 
     def at(self, position: int) -> "Target":
         """Return the target of one position alone."""
-        return replace(self, columns=self.places[position], places=())
+        return replace(self, columns=self.position_columns[position], position_columns=())
 
     @property
     def is_numbered(self) -> bool:
@@ -65,7 +65,7 @@ class Target:
         return (
             self.is_category
             and self.activation == "softmax"
-            and len(self.places) == len(self.data.targets)
+            and len(self.position_columns) == len(self.data.targets)
         )
 
     @property
@@ -77,9 +77,9 @@ class Target:
     @property
     def name(self) -> str:
         """The name under which the target is shown."""
-        if self.places and self.data.target_tokens:
+        if self.position_columns and self.data.target_tokens:
             return tr("next token")
-        if self.places:
+        if self.position_columns:
             # The first position's column, such as y₁, without its number.
             return self.at(0).name.rstrip("₁ 1") or "y"
         if len(self.columns) > 1 and not self.levels:
@@ -115,9 +115,11 @@ class Target:
     def encode(self, values: Array) -> Array:
         """Return what the output units should give for these rows of cells."""
         if self.is_numbered:
-            return self._cells(values, [column for (column,) in self.places])
-        if self.places:
-            by_position = [self.at(position).encode(values) for position in range(len(self.places))]
+            return self._cells(values, [column for (column,) in self.position_columns])
+        if self.position_columns:
+            by_position = [
+                self.at(position).encode(values) for position in range(len(self.position_columns))
+            ]
             return np.stack(by_position, axis=-1).reshape(len(values), -1)
         cells = self._cells(values, self.columns)
         if not (self.is_category and self.levels):
@@ -201,7 +203,7 @@ def _fit_position_targets(
     positions, width = columns.shape
     if width == 1 and (tokens := _token_classes(data, columns[:, 0].tolist(), output)):
         places = tuple(map(tuple, columns.tolist()))
-        return [replace(_token_target(data, places[0], tokens), places=places)]
+        return [replace(_token_target(data, places[0], tokens), position_columns=places)]
     values = data.rows.values
     pooled_cells = []
     pooled_words = []
@@ -221,7 +223,7 @@ def _fit_position_targets(
             target,
             data=data,
             columns=tuple(columns[0, target.columns].tolist()),
-            places=tuple(map(tuple, columns[:, target.columns].tolist())),
+            position_columns=tuple(map(tuple, columns[:, target.columns].tolist())),
             words=pooled_words[target.columns[0]],
         )
         for target in fit_targets(pooled, output, training_rows)

@@ -11,7 +11,7 @@ from neurosim.data.importing.columns.column_reader import Floats
 from neurosim.data.importing.columns.distinct_cells import DistinctCells
 from neurosim.data.importing.columns.import_questions import ImportQuestions
 from neurosim.data.importing.layout.table_region import TableRegion
-from neurosim.data.new_cells import Missing, cause_of
+from neurosim.data.new_cells import MissingMarkers, cause_of
 from neurosim.data.preparation.columns import InputColumn, NumberColumn, OptionColumn
 from neurosim.data.preparation.errors import Unknown, Unreadable, UnsureMark
 
@@ -34,7 +34,7 @@ class NewColumnReader:
         An unreadable cell is NaN. If the column `is_used` as an input, it is also reported.
         """
         if not isinstance(column, OptionColumn):
-            also_missing = Missing(self.choices.missing, self.table.names, index).words
+            also_missing = MissingMarkers(self.choices.missing, self.table.names, index).words
             column = column._replace(missing=[*column.missing, *also_missing])
         cells = DistinctCells(self.table, index)
         if isinstance(column, NumberColumn):

@@ -11,7 +11,7 @@ import numpy as np
 from neurosim.data.preparation.cells import MISSING, MISSING_NUMBER, MONEY, parse_number
 from neurosim.data.preparation.errors import Unknown, Unreadable, UnsureMark, WrongUnit
 from neurosim.data.preparation.inputs import Array
-from neurosim.data.preparation.notations import spelled
+from neurosim.data.preparation.notations import read_notation
 from neurosim.data.preparation.spelling import fold
 
 
@@ -87,7 +87,7 @@ class NumberColumn(NamedTuple):
 
     def _spelled_out(self, text: str) -> float:
         """Read a school mark, a score or a labelled step, or raise an error."""
-        value = spelled(text, self.unit or "", self.has_school_marks)
+        value = read_notation(text, self.unit or "", self.has_school_marks)
         if value is None:
             raise Unreadable("“{text}” is not a number like the others.", text=text[:60])
         return value

@@ -27,7 +27,7 @@ _LABELLED_STEP = re.compile(
 _DASHES = str.maketrans("−–—", "---")
 
 
-def spelled(text: str, unit: str, is_marks: bool) -> float | None:
+def read_notation(text: str, unit: str, is_marks: bool) -> float | None:
     """Read a school mark such as 6+, a score such as 7/10, or a step such as "5 - Very much"."""
     text = text.translate(_DASHES)
     if step := _LABELLED_STEP.fullmatch(text):
@@ -52,10 +52,10 @@ def are_marks(numbers: NDArray[np.float64]) -> bool:
 
 def is_mark(text: str) -> bool:
     """Say whether a text, such as 6+, is a number only if it is read as a school mark."""
-    return spelled(text, "", True) != spelled(text, "", False)
+    return read_notation(text, "", True) != read_notation(text, "", False)
 
 
-def notation(texts: Sequence[str], numbers: NDArray[np.float64]) -> tuple[str, bool] | None:
+def detect_notation(texts: Sequence[str], numbers: NDArray[np.float64]) -> tuple[str, bool] | None:
     """Return the unit of a column's scores, and whether it holds school marks.
 
     The column is given as its different texts and its plain numbers. The result is None if it

@@ -198,7 +198,7 @@ def from_text(
 ) -> TextData:
     """Tidy a text and cut it into rows. Unless `is_list` says, its lines decide if it is a list."""
     if len(text) > MOST_LETTERS:
-        raise too_long()
+        raise too_long_error()
     text = tidy_text(text)
     if is_list is None:
         is_list = seems_list(text)
@@ -214,7 +214,7 @@ def from_text(
     return uncut.recut()
 
 
-def too_long() -> InputError:
+def too_long_error() -> InputError:
     """Return the error for a text that has more than MOST_LETTERS characters."""
     limit = show_count(MOST_LETTERS)
     return InputError(tr("The text is too long: the limit is {n} characters.", n=limit))

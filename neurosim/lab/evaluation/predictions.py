@@ -54,7 +54,7 @@ def predictions(compiled: CompiledProject, answers: NetworkOutputs) -> list[Pred
     for position in range(length):
         for index, (target, head) in enumerate(zip(compiled.targets, heads, strict=True)):
             prediction = Prediction(
-                target=target.at(position) if target.places else target,
+                target=target.at(position) if target.position_columns else target,
                 outputs=target.decode(answers.outputs[head.span][position::length]),
                 classes=answers.classes[index * length + position] if head.levels else None,
             )

@@ -247,7 +247,7 @@ def _check_enough_examples(compiled: CompiledProject, distinct_rows: Array, fold
             )
         )
     for target in compiled.targets:
-        if not target.codes or target.places:
+        if not target.codes or target.position_columns:
             continue
         column = target.columns[0]
         codes, counts = np.unique(data.rows.values[distinct_rows, column], return_counts=True)

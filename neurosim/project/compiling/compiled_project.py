@@ -205,7 +205,7 @@ class CompiledProject:
             conventions=project.conventions,
             dtype=self._choose_dtype(weight_count),
             typed=weight_count <= FLOAT64_WEIGHTS and self._has_typed_weights_at_a_kink(),
-            counts_positions=bool(project.data.target_tokens and self.targets[0].places),
+            counts_positions=bool(project.data.target_tokens and self.targets[0].position_columns),
         )
 
     def _heads(self) -> tuple[OutputHead, ...]:
@@ -219,7 +219,7 @@ class CompiledProject:
                 activation=target.activation,
                 loss=self._loss_name(target),
                 levels=target.levels,
-                positions=len(target.places) or 1,
+                positions=len(target.position_columns) or 1,
                 is_numbered=target.is_numbered,
             )
             heads.append(head)

@@ -39,7 +39,7 @@ def target_values_of(data: Data, targets: Sequence[Target], architecture: Archit
     If there are targets at each position of a sequence, a row ends with one more number for each
     position. That is the position's share of the example's loss, or 0 if it has no target.
     """
-    if targets[0].places:
+    if targets[0].position_columns:
         return _checked_by_position(data, targets, architecture)
     examples = examples_of(data)
     cells = examples.encoder.filled(data.rows.values) if data.autoencode else data.rows.values
@@ -76,9 +76,9 @@ def _values_and_shares(data: Data, targets: tuple[Target, ...], dtype: str) -> A
     cells = data.rows.values[examples.rows]
     # A sequence's length follows its inputs, in the last column. Any later position is padding.
     lengths = examples.inputs(dtype)[:, -1:]
-    is_scored = np.arange(len(targets[0].places)) < lengths
+    is_scored = np.arange(len(targets[0].position_columns)) < lengths
     for target in targets:
-        is_scored &= ~np.isnan(cells[:, target.places]).any(axis=-1)
+        is_scored &= ~np.isnan(cells[:, target.position_columns]).any(axis=-1)
     shares = is_scored / is_scored.sum(axis=1, keepdims=True).clip(1).astype(dtype)
     values = [np.nan_to_num(target.encode(cells)) for target in targets]
     return np.hstack([*values, shares], dtype=dtype)

@@ -63,7 +63,11 @@ class TraceView(NamedTuple):
         target = self.compiled.target_of(q.unit)
         head = self.architecture.head(q.unit)
         # A target that is a sequence has other columns at each position.
-        columns = target.places[q.unit % head.positions] if target.places else target.columns
+        columns = (
+            target.position_columns[q.unit % head.positions]
+            if target.position_columns
+            else target.columns
+        )
         # The units of all the classes of a category share its one column.
         return columns[0] if len(columns) == 1 else columns[head.place(q.unit)]
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.preparation.notations import spelled
+from neurosim.data.preparation.notations import read_notation
 from neurosim.language import read_number, tr
 from neurosim.project.schema.markbook import Award, HandIn, Markbook
 from neurosim.teaching.homework import assignments, counted_hand_in, register
@@ -142,6 +142,6 @@ def award_of(entry: RegisterRow, question: int | None) -> Award:
 
 def _read_points(text: str, is_mark_out_of_ten: bool) -> float | None:
     """Return the number typed, or None for none. A mark out of ten may be written as 6+ or 7½."""
-    if is_mark_out_of_ten and (mark := spelled(text.strip(), "", is_marks=True)):
+    if is_mark_out_of_ten and (mark := read_notation(text.strip(), "", is_marks=True)):
         return mark
     return read_number(text) if text.strip() else None

@@ -16,7 +16,7 @@ from neurosim.data.choices import ImportChoices, Kind, Role
 from neurosim.data.importing.columns.distinct_cells import DistinctCells, Mask
 from neurosim.data.importing.columns.import_questions import ImportQuestions
 from neurosim.data.importing.layout.table_region import TableRegion
-from neurosim.data.new_cells import Missing
+from neurosim.data.new_cells import MissingMarkers
 from neurosim.data.options import ReadAs
 from neurosim.data.preparation import notations
 from neurosim.data.preparation.cells import DATE, MISSING, is_number
@@ -69,7 +69,7 @@ class ColumnReader:
         # The cells that stood for a missing value, and the columns where they did.
         self._taken_as_missing: dict[str, list[str]] = {}
         # Given a column's index, it returns the cells that the user has said are missing there.
-        self._missing = cache(partial(Missing, choices.missing, table.names))
+        self._missing = cache(partial(MissingMarkers, choices.missing, table.names))
         # These four go into `read_as`.
         self._units: dict[str, str] = {}
         self._spellings: dict[str, float] = {}
@@ -82,7 +82,7 @@ class ColumnReader:
         per_column = [
             (name, word)
             for index, name in enumerate(self.table.names)
-            for word in self._missing(index).own
+            for word in self._missing(index).column_words
         ]
         per_column_words = {word for _, word in per_column}
         for_all_columns = [
@@ -206,10 +206,10 @@ class ColumnReader:
         texts = cells.texts(is_word)
         numbers = self.grid.numbers(cells.codes)
         is_missing = np.isnan(numbers) | np.isin(numbers, self._missing(cells.index).numbers)
-        notation = notations.notation(texts, numbers[~is_missing])
+        notation = notations.detect_notation(texts, numbers[~is_missing])
         if not notation:
             return values, ""
-        values[is_word] = [notations.spelled(text, *notation) for text in texts]
+        values[is_word] = [notations.read_notation(text, *notation) for text in texts]
         return values, notation[0]
 
     def _read_words(self, cells: DistinctCells, kind: Kind | None) -> ColumnValues:

@@ -13,7 +13,7 @@ from neurosim.data.choices import Ambiguous, ImportAnswer, ImportChoices, Import
 from neurosim.data.importing.formats.cell_grid import CellGrid, Progress, no_table
 from neurosim.data.importing.formats.declared_columns import is_arff, read_arff
 from neurosim.data.importing.formats.delimited import read_delimited
-from neurosim.data.text.data import MOST_LETTERS, too_long
+from neurosim.data.text.data import MOST_LETTERS, too_long_error
 from neurosim.data.text.prose import seems_prose
 from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
@@ -72,7 +72,7 @@ def is_plain_text(path: Path) -> bool:
 def load_plain(path: Path) -> str:
     """Return the text of a file of prose. Refuse one that is too long or is not plain text."""
     if os.path.isfile(path) and os.path.getsize(path) > 4 * MOST_LETTERS:
-        raise too_long()
+        raise too_long_error()
     raw = _read_bytes(path)
     if raw.startswith((*_WORKBOOK_SIGNATURES, b"%PDF", b"{\\rtf")):
         raise InputError(

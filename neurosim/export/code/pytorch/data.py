@@ -40,7 +40,7 @@ class ScriptData:
         self._columns = list(self._words)
         for target in compiled.targets:
             if target.words:
-                for columns in target.places or [target.columns]:
+                for columns in target.position_columns or [target.columns]:
                     self._words |= dict.fromkeys(columns, target.words)
 
     def table_source(self) -> str:
@@ -94,7 +94,7 @@ class ScriptData:
         if has_class_numbers(compiled):
             is_tokens = first.words and list(first.words) == list(self.encoder.tokens)
             yield f"CLASSES = {'TOKENS' if is_tokens else list_literal(first.labels)}"
-        if first.places:
+        if first.position_columns:
             yield from self._sequence_target_lines()
             return
         parts = [self._target_source(target, "cells", self._columns) for target in compiled.targets]
