@@ -39,7 +39,7 @@ def original(goal=False):
     pages = (
         Page(
             "Epoch",
-            scene=lesson_pages.captured(OpenProject.of(project)),
+            scene=lesson_pages.capture_scene(OpenProject.of(project)),
             tasks=(TableTask("Fill", 6),),
         ),
         Page(
@@ -53,7 +53,7 @@ def original(goal=False):
 
 def start_of(work, given=None):
     """What the student's own file shows."""
-    project = lesson_pages.begun(assignments.handout(given or original(), work)).project
+    project = lesson_pages.open_at_page(assignments.handout(given or original(), work)).project
     (layer,) = project.network.layers
     return [Fraction(str(w)) for w in (*layer.weights.array.ravel(), *layer.biases.array)]
 

@@ -83,7 +83,7 @@ def test_paper_and_pages_never_mention_the_simulator_and_have_no_gap(name, langu
             for k in range(count)
         ]
     for question in form.questions if name != "exercises" else ():
-        assert getattr(question.source.short_text, language)
+        assert getattr(question.lesson_page.short_text, language)
 
 
 @pytest.mark.parametrize("language", ["en", "it"])

@@ -10,7 +10,7 @@ from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import HandIn, Markbook, MarkScale, StudentWork
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
-from neurosim.teaching.homework.marking import marked
+from neurosim.teaching.homework.marking import mark_work
 from neurosim.teaching.homework.register import (
     Marker,
     difficulties,
@@ -36,7 +36,7 @@ MANY = [student(f"{name} {k}") for name in NAMES for k in range(4)]
 
 
 def share(work, numbers):
-    return marked(original(), answered(work, numbers))[0].share
+    return mark_work(original(), answered(work, numbers))[0].share
 
 
 def test_a_class_has_the_same_corrections_to_make_and_all_end_on_other_weights():

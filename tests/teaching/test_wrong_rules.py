@@ -7,7 +7,7 @@ from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
 from neurosim.teaching.homework.credit import credit
-from neurosim.teaching.homework.marking import marked
+from neurosim.teaching.homework.marking import mark_work
 from neurosim.teaching.homework.register import Marker
 from neurosim.teaching.lessons import course
 from neurosim.ui.files.printing import typeset
@@ -107,7 +107,7 @@ def test_a_slip_is_carried_through_numbers_that_no_question_asks_for():
     last_delta = 3.5 - 1.5
     numbers = 2, 3.5, last_delta / 8, last_delta / 8 * 2 + last_delta * 1
     work = StudentWork("Ada", tuple(zip(keys, map(str, numbers), strict=True)), draw=0)
-    answers = marked(project_file.load(course.paths()["memory"]), work)
+    answers = mark_work(project_file.load(course.paths()["memory"]), work)
     assert [answer.share for answer in answers[:4]] == [1, 0, 1, 1]
 
 

@@ -95,7 +95,7 @@ def test_what_was_typed_in_a_view_stays(open_window, change, key):
 
 def test_a_name_that_is_being_typed_stays_and_is_not_taken(open_window, change):
     homework = assignments.handout(project_file.load(course.paths()["perceptron"]))
-    window = open_window(lesson_pages.begun(homework).project)
+    window = open_window(lesson_pages.open_at_page(homework).project)
     QTest.keyClicks(d.named(window, "Your name"), "Ada Ro")
     change(window)
     assert (typed_text(d.pane(window, "lesson")), window.session.project.work.student) == (

@@ -146,7 +146,9 @@ def test_no_note_of_the_register_is_cut_short(open_window, tmp_path, language):
 @pytest.mark.parametrize("name", ["exercises", "backpropagation", "attention"])
 def test_the_project_gives_the_formulas_that_the_paper_gives(open_window, name):
     given = course.exercises() if name == "exercises" else project_file.load(course.paths()[name])
-    window = open_window(lesson_pages.begun(assignments.handout(given, student("Ada"))).project)
+    window = open_window(
+        lesson_pages.open_at_page(assignments.handout(given, student("Ada"))).project
+    )
     blocks = [
         b.html
         for b in AssignmentForm(given, student("Ada")).blocks("")
@@ -177,7 +179,7 @@ def test_the_dialog_warns_of_iphones_and_leaves_the_formulas_out_of_projects_too
     d.answer(tmp_path)
     d.click(d.named(dialog, "Choose a folder and save…"))
     project = project_file.load(tmp_path / "Test/For the students/Ada - Test.neurosim")
-    window = open_window(lesson_pages.begun(project).project)
+    window = open_window(lesson_pages.open_at_page(project).project)
     assert project.marks == Markbook()
     assert "Formulas" not in [k.text() for k in d.pane(window, "lesson").findChildren(QLabel)]
 
@@ -187,7 +189,9 @@ def test_a_page_whose_scene_holds_an_answer_has_no_panels_and_can_still_be_done(
     open_window, name, number
 ):
     given = project_file.load(course.paths()[name])
-    window = open_window(lesson_pages.begun(assignments.handout(given, student("Ada"))).project)
+    window = open_window(
+        lesson_pages.open_at_page(assignments.handout(given, student("Ada"))).project
+    )
     window.session.lesson_runner.turn_to(number)
     box = d.pane(window, "lesson").boxes[0]
     assert {key for card in window.window_layout.cards.values() for key in card.offered} == {

@@ -134,7 +134,7 @@ def test_only_a_page_that_asks_for_the_simulator_has_it_and_saving_lists_the_bla
     open_window, tmp_path
 ):
     window = open_window(
-        lesson_pages.begun(assignments.handout(original(True), student("Ada"))).project
+        lesson_pages.open_at_page(assignments.handout(original(True), student("Ada"))).project
     )
     session, view = window.session, d.pane(window, "lesson")
     d.click(view.next)
@@ -182,7 +182,7 @@ def test_each_ready_exercise_is_answered_in_the_steps_table(open_window, page, i
     ready = course.exercises()
     given = replace(ready, lesson=replace(ready.lesson, pages=ready.lesson.pages[page : page + 1]))
     project = assignments.handout(given, student("Ada")) if is_homework else given
-    window = open_window(lesson_pages.begun(project).project)
+    window = open_window(lesson_pages.open_at_page(project).project)
     (question,), table = window.session.lesson_runner.questions, d.pane(window, "steps").table
     assert not any(window.session.is_revealed(blank.quantity) for blank in question.all_blanks)
     table.setFocus()

@@ -208,7 +208,9 @@ def test_homework_shows_what_a_later_example_needs_and_keeps_an_answer_without_e
     ask_for_the_sum(teacher, 2)
     choose(named(teacher, "Pages"), "Add a page after this one")
     choose(named(teacher, "Add a question"), "Fill in the Steps table")
-    window = open_window(lesson_pages.begun(assignments.handout(teacher.session.project)).project)
+    window = open_window(
+        lesson_pages.open_at_page(assignments.handout(teacher.session.project)).project
+    )
     type_in(None, "Ada Rossi")
     view, table = pane(window, "lesson"), pane(window, "steps").table
     x1, x2, _ = window.session.project.data.rows.cells()[1]
@@ -288,7 +290,7 @@ def test_homework_takes_a_name_only_on_enter_and_keeps_no_run_that_holds_an_answ
     first, _, _, last, *_ = project.lesson.pages
     pages = replace(first, tasks=(NumberTask(example=4),)), replace(last, panes=())
     project = replace(project, lesson=replace(project.lesson, pages=pages))
-    window = open_window(lesson_pages.begun(assignments.handout(project)).project)
+    window = open_window(lesson_pages.open_at_page(assignments.handout(project)).project)
     write(window, "Your name", "Mar")
     click(pane(window, "lesson").next)
     assert window.session.project.work.student == ""
@@ -339,7 +341,7 @@ def test_worksheets_are_written_from_the_window(open_window, tmp_path):
 
 def test_homework_pages_that_train_do_not_show_the_students_own_table(open_window):
     lesson = project_file.load(course.paths()["perceptron"])
-    window = open_window(lesson_pages.begun(assignments.handout(lesson)).project)
+    window = open_window(lesson_pages.open_at_page(assignments.handout(lesson)).project)
     type_in(named(window, "Your name"), "Ada Rossi")
     starts = []
     for page in range(4):
@@ -357,7 +359,9 @@ def test_a_large_networks_homework_is_personal_too_and_shows_what_is_not_asked(o
     choose(named(window, "Add a question"), "Predict the selected number")
     hidden = set()
     for name in ("Ada Rossi", "Bo Neri", "rossi ADA"):
-        other = open_window(lesson_pages.begun(assignments.handout(window.session.project)).project)
+        other = open_window(
+            lesson_pages.open_at_page(assignments.handout(window.session.project)).project
+        )
         type_in(named(other, "Your name"), name)
         assert spot(other, "output", 2, 0)[1] == "?"
         hidden.add(tuple(spot(other, "output", 1, unit)[1] for unit in range(3)))

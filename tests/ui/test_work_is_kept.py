@@ -27,7 +27,7 @@ IRIS = ("Data", "Real data sets", "Iris flowers")
 
 def lesson_of(*pages):
     project = catalogue.EXAMPLES["and"].project()
-    first = Page(scene=lesson_pages.captured(OpenProject.of(project)), tasks=pages[0])
+    first = Page(scene=lesson_pages.capture_scene(OpenProject.of(project)), tasks=pages[0])
     return replace(project, lesson=Lesson((first, *(Page(tasks=each) for each in pages[1:]))))
 
 
@@ -130,10 +130,13 @@ def test_two_questions_about_one_number_each_have_their_own_answer(open_window, 
     assert second.field.text() == ""
     d.type_in(second.field, "77")
     assert first.field.text() == bias
-    assert [each.share for each in marking.marked(original, window.session.project.work)] == [1, 0]
+    assert [each.share for each in marking.mark_work(original, window.session.project.work)] == [
+        1,
+        0,
+    ]
     # Format 1 had one answer, which counts for both.
     old = StudentWork("Ada", (("0:0.sum.0.0.0", bias),), draw=0)
-    assert [each.share for each in marking.marked(original, old)] == [1, 1]
+    assert [each.share for each in marking.mark_work(original, old)] == [1, 1]
 
 
 def test_a_race_a_tuning_and_a_test_score_are_saved_and_outlive_other_data(open_window, tmp_path):

@@ -247,7 +247,7 @@ class AssignmentForm:
     def _network(self, question: Question) -> Iterator[Block]:
         """Yield the network and its weights, for questions that ask for no number of the run."""
         table = question.table
-        step = question.first
+        step = question.scene_step
         if table.compiled.architecture.parameter_count <= MOST_WEIGHTS:
             yield from self._figure(table, step)
             for grid in number_tables.weight_grids(
@@ -273,7 +273,7 @@ class AssignmentForm:
         run, step = lesson_pages.scene_run(project, page)
         project = run.compiled.project
         snapshot = Snapshot(run, Position(step), None, False, project.threshold)
-        return measures.filled(words, snapshot, project, self.lesson.pages[page].has_sums)
+        return measures.fill_in_measures(words, snapshot, project, self.lesson.pages[page].has_sums)
 
 
 def _part_number(questions: list[Question]) -> str:

@@ -9,7 +9,7 @@ from neurosim.project.schema.lesson import NumberTask, TableTask
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.step_table import MOST_LISTED, StepCell, StepTable
 
-GIVEN = ("step", "inputs", "unit", "target", "check")
+GIVEN_COLUMNS = ("step", "inputs", "unit", "target", "check")
 # A table is filled in for networks up to this size, or more if their units are cells or positions.
 MOST_UNITS = 12
 
@@ -41,7 +41,11 @@ def cell_blanks(table: StepTable, row: int, column: int) -> list[Blank]:
 
 
 def _is_asked(table: StepTable, column: int, cell: StepCell) -> bool:
-    if not (q := cell.quantity) or q.kind == "weight" or table.columns[column].kind in GIVEN:
+    if (
+        not (q := cell.quantity)
+        or q.kind == "weight"
+        or table.columns[column].kind in GIVEN_COLUMNS
+    ):
         return False
     is_listed = q.kind != "new" or q.source < MOST_LISTED
     return table.has_row_per_example or table.compiled.architecture.has_positions or is_listed

@@ -137,11 +137,11 @@ def _endings(questions: list[Question]) -> Iterator[tuple[object, ...]]:
 
 def needs_simulator(question: Question) -> bool:
     """It cannot be answered on paper or on a web page."""
-    if not question.source.on_paper:
+    if not question.lesson_page.on_paper:
         return True
     if not question.task.is_sums:
         return isinstance(question.task, GoalTask)
-    compiled, first = question.table.compiled, min(question.first, question.examples[0])
+    compiled, first = question.table.compiled, min(question.scene_step, question.examples[0])
     training = compiled.project.training
     # What an optimizer remembers, and what dropout draws, are not printed.
     is_untold = any(compiled.training_setup.dropout) or (
@@ -162,7 +162,9 @@ def handing_notes(original: Project) -> list[str]:
     doubtful = [
         q.number
         for q in questions
-        if q.source.wants_simulator and q.source.short_text is None and not needs_simulator(q)
+        if q.lesson_page.wants_simulator
+        and q.lesson_page.short_text is None
+        and not needs_simulator(q)
     ]
     notes = [
         trn(

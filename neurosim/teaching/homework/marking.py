@@ -50,7 +50,7 @@ class MarkedAnswer(NamedTuple):
         )
 
 
-def marked(original: Project, work: StudentWork) -> list[MarkedAnswer]:
+def mark_work(original: Project, work: StudentWork) -> list[MarkedAnswer]:
     """Only the name and the answers are the student's. All else is the original's."""
     typed, answers = dict(work.answers), plain_answers(work)
     questions = assignments.questions_for(original, work)

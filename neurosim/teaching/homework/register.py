@@ -14,7 +14,7 @@ from neurosim.project.schema.markbook import Award, HandIn, Markbook, MarkScale,
 from neurosim.teaching.homework import assignments, copied_answers, counted_hand_in, released_points
 from neurosim.teaching.homework.assignments import name_words
 from neurosim.teaching.homework.counted_hand_in import GivenNumbers
-from neurosim.teaching.homework.marking import MarkedAnswer, as_recorded, marked, record_of
+from neurosim.teaching.homework.marking import MarkedAnswer, as_recorded, mark_work, record_of
 from neurosim.teaching.homework.register_rows import Notes, RegisterRow, Score
 from neurosim.teaching.homework.students import is_same_person
 from neurosim.teaching.lessons import course, digests
@@ -134,7 +134,7 @@ class Marker:
 
     def _answers(self, key: str, work: StudentWork) -> list[MarkedAnswer]:
         if (key, work) not in self._marked:
-            self._marked[key, work] = marked(self._editions[key], work)
+            self._marked[key, work] = mark_work(self._editions[key], work)
         return self._marked[key, work]
 
     def _register(

@@ -35,7 +35,7 @@ class CoursePath(NamedTuple):
     names: tuple[str, ...] = ()
 
 
-ROUTES = {
+COURSE_PATHS = {
     "all": CoursePath(tr_noop("All, for a university")),
     "school": CoursePath(
         tr_noop("Ten, for a school"),

@@ -13,17 +13,17 @@ from neurosim.project.schema.lesson import Lesson
 _KEY = re.compile(r"([0-9]{1,3})(?:\.([0-9]{1,3}))?(:.*)?")
 
 
-def with_lasting(there: Project, here: Project) -> Project:
+def keep_through_undo(there: Project, here: Project) -> Project:
     """`there`, reached by undo or redo, which take no answer away and unsee no test set."""
     lasting = {key: getattr(here, key) for key in ("view", *FINDINGS)}
     if here.data.columns == there.data.columns:
         lasting["test_opened"] = max(here.test_opened, there.test_opened)
-    later = rearranged(here, there.lesson).work if there.lesson else here.work
+    later = with_edited_lesson(here, there.lesson).work if there.lesson else here.work
     answers = dict(there.work.answers) | dict(later.answers)
     return replace(there, work=replace(here.work, answers=tuple(answers.items())), **lasting)
 
 
-def rearranged(project: Project, lesson: Lesson) -> Project:
+def with_edited_lesson(project: Project, lesson: Lesson) -> Project:
     """With an edited lesson, in which each answer has followed its question."""
     if not project.lesson or lesson is project.lesson:
         return replace(project, lesson=lesson)

@@ -40,7 +40,7 @@ def reworded(text: Text, new: str) -> Text:
     )
 
 
-def page_of(project: Project) -> Page | None:
+def current_page(project: Project) -> Page | None:
     lesson, page = project.lesson, project.page
     return lesson.pages[page] if lesson and page is not None and page < len(lesson.pages) else None
 
@@ -50,7 +50,7 @@ def scene_page(lesson: Lesson, page: int) -> int | None:
     return next((n for n in range(page, -1, -1) if lesson.pages[n].scene), None)
 
 
-def captured(open_project: OpenProject) -> Scene:
+def capture_scene(open_project: OpenProject) -> Scene:
     """What is on screen. A run that was changed on the way is taken from its weights now."""
     start, step = open_project.compiled_with_run_start.project, open_project.position.step
     if open_project.run.changes or _seconds(open_project.run, step) > _MOST_SECONDS or step > 10**6:
@@ -91,12 +91,12 @@ def scene_run(project: Project, page: int) -> tuple[Run, int]:
     return run, min(step, run.step)
 
 
-def turned_to(open_project: OpenProject, page: int, afresh: bool = False) -> OpenProject:
+def turn_to_page(open_project: OpenProject, page: int, afresh: bool = False) -> OpenProject:
     """On another page. The run goes on if that page has the same scene and no sums to ask."""
     project, lesson = open_project.project, open_project.project.lesson
     assert lesson
     source = scene_page(lesson, page)
-    here = page_of(project)
+    here = current_page(project)
     # The run behind homework's sums holds their answers, so it neither goes on nor is kept.
     secret = lesson.homework and here and here.has_sums
     asks = lesson.pages[page].has_sums or secret
@@ -108,10 +108,14 @@ def turned_to(open_project: OpenProject, page: int, afresh: bool = False) -> Ope
     return OpenProject(run.compiled.project, run, Position(step), kept)
 
 
-def begun(project: Project) -> OpenProject:
+def open_at_page(project: Project) -> OpenProject:
     """A project as it opens: a lesson that nobody has begun goes to its first page."""
     open_project = OpenProject.of(project)
-    return turned_to(open_project, 0) if project.lesson and not page_of(project) else open_project
+    return (
+        turn_to_page(open_project, 0)
+        if project.lesson and not current_page(project)
+        else open_project
+    )
 
 
 def first_scene(project: Project) -> Project:
@@ -122,7 +126,7 @@ def first_scene(project: Project) -> Project:
     return replace(scene_start(project, page)[0], lesson=None, title=worded(project.lesson.title))
 
 
-def pages_of(lesson: Lesson, scene: int) -> list[int]:
+def pages_sharing_scene(lesson: Lesson, scene: int) -> list[int]:
     """Those that go on with the scene of this page."""
     return [n for n in range(len(lesson.pages)) if (scene_page(lesson, n) or 0) == scene]
 
@@ -130,7 +134,7 @@ def pages_of(lesson: Lesson, scene: int) -> list[int]:
 def asked_examples(lesson: Lesson, scene: int) -> tuple[int, ...]:
     """The examples of a scene's run that any page asks about."""
     first = own.step if (own := lesson.pages[scene].scene) else 0
-    tasks = (task for n in pages_of(lesson, scene) for task in lesson.pages[n].tasks)
+    tasks = (task for n in pages_sharing_scene(lesson, scene) for task in lesson.pages[n].tasks)
     return tuple(sorted({example for task in tasks for example in examples_of(task, first)}))
 
 

@@ -188,7 +188,9 @@ def is_reached(goal: GoalTask, snapshot: Snapshot, project: Project) -> bool:
     return bool(goal.when)
 
 
-def filled(text: str, snapshot: Snapshot, project: Project, discreet: bool = False) -> str:
+def fill_in_measures(
+    text: str, snapshot: Snapshot, project: Project, discreet: bool = False
+) -> str:
     """Return a text with each {measure} replaced by its value.
 
     With `discreet`, or while a question is open, a measure that could give an answer away is "?".

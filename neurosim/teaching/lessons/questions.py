@@ -20,7 +20,12 @@ from neurosim.project.schema.lesson import (
 from neurosim.teaching.exercises import blanks
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.checking import AnswerSheet, agrees
-from neurosim.teaching.lessons.lesson_pages import examples_of, pages_of, scene_page, scene_run
+from neurosim.teaching.lessons.lesson_pages import (
+    examples_of,
+    pages_sharing_scene,
+    scene_page,
+    scene_run,
+)
 from neurosim.teaching.step_table import StepTable
 
 REACHED = "reached"
@@ -41,14 +46,14 @@ class Question:
     ) -> None:
         """`kin` are the keys under which its scene's numbers are answered; `source` is its page."""
         self.key, self.task, self._scene, self._kin = key, task, scene, kin
-        self.source = source or Page()
+        self.lesson_page = source or Page()
 
     @property
     def table(self) -> StepTable:
         return self._scene()[0]
 
     @property
-    def first(self) -> int:
+    def scene_step(self) -> int:
         return self._scene()[1]
 
     @property
@@ -59,13 +64,13 @@ class Question:
     def number(self) -> str:
         """The number that it was handed out with; or else its page and its place there, from 1."""
         place = int(self.key.partition(".")[2])
-        if len(self.source.numbers) == len(self.source.tasks) > place:
-            return self.source.numbers[place]
+        if len(self.lesson_page.numbers) == len(self.lesson_page.tasks) > place:
+            return self.lesson_page.numbers[place]
         return f"{self.page + 1}.{place + 1}"
 
     @property
     def examples(self) -> range:
-        return examples_of(self.task, self.first) if self.task.is_sums else range(0)
+        return examples_of(self.task, self.scene_step) if self.task.is_sums else range(0)
 
     def blanks(self, example: int) -> list[Blank]:
         if isinstance(self.task, NumberTask):
@@ -152,13 +157,13 @@ def _is_near(text: str, answer: float, tolerance: float) -> bool:
         return False
 
 
-def shown(run: Run, step: int) -> Shown:
+def lazy_scene_table(run: Run, step: int) -> Shown:
     return cache(lambda: (StepTable(run, run.compiled.project.notation), step))
 
 
-def questions(lesson: Lesson, page: int, scene: Shown) -> list[Question]:
+def page_questions(lesson: Lesson, page: int, scene: Shown) -> list[Question]:
     first = scene_page(lesson, page) or 0
-    pages = pages_of(lesson, first)
+    pages = pages_sharing_scene(lesson, first)
     kin = [str(first), *(f"{p}.{n}" for p in pages for n in range(len(lesson.pages[p].tasks)))]
     own = lesson.pages[page]
     return [Question(f"{page}.{n}", task, scene, kin, own) for n, task in enumerate(own.tasks)]
@@ -170,18 +175,20 @@ def all_questions(project: Project) -> list[Question]:
     assert lesson
 
     def made(page: int) -> tuple[StepTable, int]:
-        return shown(*scene_run(project, page))()
+        return lazy_scene_table(*scene_run(project, page))()
 
     for number, page in enumerate(lesson.pages):
         source = scene_page(lesson, number), page.has_sums
-        found += questions(lesson, number, scenes.setdefault(source, cache(partial(made, number))))
+        found += page_questions(
+            lesson, number, scenes.setdefault(source, cache(partial(made, number)))
+        )
     return found
 
 
-def earliest(lesson: Lesson, page: int, scene: Shown) -> Position:
+def earliest_waiting_position(lesson: Lesson, page: int, scene: Shown) -> Position:
     """Just before the first number that any page asks of this page's scene."""
-    pages = pages_of(lesson, scene_page(lesson, page) or 0)
-    asked = (q for n in pages for q in questions(lesson, n, scene) if q.task.is_sums)
+    pages = pages_sharing_scene(lesson, scene_page(lesson, page) or 0)
+    asked = (q for n in pages for q in page_questions(lesson, n, scene) if q.task.is_sums)
     return min(question.waiting_at(question.all_blanks[0]) for question in asked)
 
 

@@ -30,7 +30,7 @@ def is_moment_fixed(project: Project) -> bool:
     lesson = project.lesson
     assert lesson
     source = lesson_pages.scene_page(lesson, project.page or 0) or 0
-    pages = [lesson.pages[number] for number in lesson_pages.pages_of(lesson, source)]
+    pages = [lesson.pages[number] for number in lesson_pages.pages_sharing_scene(lesson, source)]
     return project.marks != Markbook() or any(page.has_sums or page.has_goal for page in pages)
 
 
@@ -63,7 +63,7 @@ def after_edit(before: OpenProject, after: OpenProject) -> OpenProject:
         return after
     if new.marks != Markbook():
         raise InputError(handed_out_message())
-    scene = captured(after)
+    scene = scene_on_screen(after)
     if after.run is before.run and not after.run.changes and is_moment_fixed(new):
         scene = replace(scene, step=lesson_pages.scene_start(new, new.page or 0)[1])
     return _with_scene(after, scene)
@@ -71,21 +71,21 @@ def after_edit(before: OpenProject, after: OpenProject) -> OpenProject:
 
 def on_leaving(open_project: OpenProject) -> OpenProject:
     """Give the open page the moment and the pace on screen, before it is left or saved."""
-    project, page = open_project.project, lesson_pages.page_of(open_project.project)
+    project, page = open_project.project, lesson_pages.current_page(open_project.project)
     if not page or project.marks != Markbook():
         return open_project
     start, step = lesson_pages.scene_start(project, project.page or 0)
     has_moved = open_project.position.step != step and not is_moment_fixed(project)
     if has_moved or not (shows_scene(open_project) or is_moment_fixed(project)):
-        return _with_scene(open_project, captured(open_project))
+        return _with_scene(open_project, scene_on_screen(open_project))
     if page.scene and start.view != project.view:
         return _with_scene(open_project, replace(page.scene, view=project.view))
     return open_project
 
 
-def captured(open_project: OpenProject) -> Scene:
+def scene_on_screen(open_project: OpenProject) -> Scene:
     """Return the scene on screen. Weights that were drawn from the seed stay unwritten."""
-    scene = lesson_pages.captured(open_project)
+    scene = lesson_pages.capture_scene(open_project)
     if scene.step == open_project.position.step and not (
         open_project.run.changes or open_project.is_carried
     ):

@@ -136,13 +136,13 @@ class Documents(QObject):
         def begin() -> None:
             path, progress = self._lesson_edition(name)
             project = project_file.load(path)
-            open_project = lesson_pages.begun(project)
+            open_project = lesson_pages.open_at_page(project)
             lesson = project.lesson
             if lesson and not lesson.homework and progress.page < len(lesson.pages):
                 open_project = open_project._replace(
                     project=replace(open_project.project, work=progress.work)
                 )
-                open_project = lesson_pages.turned_to(open_project, progress.page)
+                open_project = lesson_pages.turn_to_page(open_project, progress.page)
             if self.may_drop():
                 self.begin(open_project)
                 self._progress = progress
@@ -343,7 +343,7 @@ class Documents(QObject):
         text = tr("Opening “{name}”…", name=os.path.basename(path))
 
         def read(progress: waiting.Progress) -> OpenProject:
-            open_project = lesson_pages.begun(project_file.load(path))
+            open_project = lesson_pages.open_at_page(project_file.load(path))
             progress(1)
             return open_project
 

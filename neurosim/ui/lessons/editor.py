@@ -14,7 +14,7 @@ from neurosim.project.schema.markbook import Markbook
 from neurosim.project.settings.catalogue import CONTROLS
 from neurosim.teaching.lessons import course, scene_editing
 from neurosim.teaching.lessons.digests import asks_the_same
-from neurosim.teaching.lessons.kept_answers import rearranged
+from neurosim.teaching.lessons.kept_answers import with_edited_lesson
 from neurosim.teaching.lessons.lesson_pages import reworded, worded
 from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.lessons import picture
@@ -328,7 +328,7 @@ class LessonEditor(View):
         lesson = replace(old, pages=tuple(scene_editing.with_same_scenes(old, order, pages)))
         if self._may_become(lesson):
             # Answers follow their pages, which are recognised before they get their scenes.
-            project = rearranged(self.session.project, replace(old, pages=tuple(pages)))
+            project = with_edited_lesson(self.session.project, replace(old, pages=tuple(pages)))
             scene_edits.open_page(self.session, replace(project, lesson=lesson, page=at))
 
     def _go_on_from_before(self) -> None:
@@ -357,7 +357,9 @@ class LessonEditor(View):
             return
         if typed:
             self._shown = lesson, self.number
-        self.session.edit(partial(rearranged, lesson=lesson), merge="lesson" if typed else None)
+        self.session.edit(
+            partial(with_edited_lesson, lesson=lesson), merge="lesson" if typed else None
+        )
 
 
 def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWidget:

@@ -9,9 +9,9 @@ from neurosim.export.homework.givens import Givens
 from neurosim.language import tr
 from neurosim.project.schema.lesson import Page
 from neurosim.project.settings.catalogue import CONTROLS
-from neurosim.teaching.lessons.lesson_pages import pages_of, scene_page, worded
-from neurosim.teaching.lessons.measures import filled
-from neurosim.teaching.lessons.questions import questions
+from neurosim.teaching.lessons.lesson_pages import pages_sharing_scene, scene_page, worded
+from neurosim.teaching.lessons.measures import fill_in_measures
+from neurosim.teaching.lessons.questions import page_questions
 from neurosim.teaching.notation.markup import as_html
 from neurosim.teaching.step_table import StepTable
 from neurosim.ui.lessons.picture import PictureBox
@@ -83,7 +83,7 @@ class LessonView(View):
         ):
             self._built = built
             self._build(page)
-        self.text.setText(as_html(filled(worded(page.text), session.snapshot, project)))
+        self.text.setText(as_html(fill_in_measures(worded(page.text), session.snapshot, project)))
         for part in self._parts:
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1
@@ -171,10 +171,12 @@ class LessonView(View):
             return []
 
         def scene() -> tuple[StepTable, int]:
-            return own[0].table, own[0].first
+            return own[0].table, own[0].scene_step
 
-        pages = pages_of(lesson, scene_page(lesson, own[0].page) or 0)
-        asking = [q for page in pages for q in questions(lesson, page, scene) if q.task.is_sums]
+        pages = pages_sharing_scene(lesson, scene_page(lesson, own[0].page) or 0)
+        asking = [
+            q for page in pages for q in page_questions(lesson, page, scene) if q.task.is_sums
+        ]
         lines = factory.label("\n".join(Givens(asking).formulas()))
         return [factory.label(tr("Formulas"), "strong"), factory.described(lines, tr("Formulas"))]
 

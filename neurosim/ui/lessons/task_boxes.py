@@ -18,7 +18,7 @@ from neurosim.project.schema.lesson import (
 )
 from neurosim.teaching.exercises.checking import plain_number
 from neurosim.teaching.lessons.lesson_pages import worded
-from neurosim.teaching.lessons.measures import filled, is_reached
+from neurosim.teaching.lessons.measures import fill_in_measures, is_reached
 from neurosim.teaching.lessons.questions import Question, has_key
 from neurosim.teaching.notation.conventions import in_force, joined, rounding_rule
 from neurosim.teaching.notation.markup import inline
@@ -53,7 +53,7 @@ class TaskBox(QWidget):
     def refresh(self) -> None:
         session, lesson_runner = self.session, self.lesson_runner
         ask = worded(self.question.task.ask)
-        ask = inline(filled(ask, session.snapshot, session.project))
+        ask = inline(fill_in_measures(ask, session.snapshot, session.project))
         self.ask.setText(
             f"<b>{self.question.number}</b> {ask}" if lesson_runner.is_homework else ask
         )

@@ -135,11 +135,11 @@ def write_lesson(frame: WindowProtocol) -> None:
 
 
 def new_class_test(frame: WindowProtocol) -> None:
-    from neurosim.teaching.lessons.lesson_pages import begun
+    from neurosim.teaching.lessons.lesson_pages import open_at_page
     from neurosim.ui.homework.class_test import ClassTestDialog
 
     if frame.documents.may_drop() and (project := ClassTestDialog(frame).run()):
-        frame.documents.begin(begun(project))
+        frame.documents.begin(open_at_page(project))
         frame.session.mark_unsaved()
         write_lesson(frame)
         frame.session.say(tr("When it is ready, choose Lessons > Hand out as homework or a test."))

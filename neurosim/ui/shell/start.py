@@ -156,7 +156,7 @@ class StartScreen(QWidget):
         card.setFixedWidth(theme.ui(250))
         lessons = factory.scrolling(factory.column(self._grid, None))
         self.setLayout(factory.row(card, lessons, margin=8, spacing=2))
-        self._lay_out(remembered.route if remembered.route in course.ROUTES else "all")
+        self._lay_out(remembered.route if remembered.route in course.COURSE_PATHS else "all")
 
     def _follow(self, route: str) -> None:
         preferences.remember(route=route)
@@ -164,8 +164,10 @@ class StartScreen(QWidget):
 
     def _lay_out(self, route: str) -> None:
         """The whole course stands under its parts' titles. The lab's own lessons always show."""
-        self.route.present({key: tr(each.title) for key, each in course.ROUTES.items()}, route)
-        names, grid, row = course.ROUTES[route].names, self._grid, 0
+        self.route.present(
+            {key: tr(each.title) for key, each in course.COURSE_PATHS.items()}, route
+        )
+        names, grid, row = course.COURSE_PATHS[route].names, self._grid, 0
         for widget in (*self.tiles, *self._titles.values()):
             grid.addWidget(widget, 0, 0)
             widget.hide()

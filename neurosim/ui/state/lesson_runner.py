@@ -18,7 +18,13 @@ from neurosim.project.schema.lesson import GoalTask, Page, TableTask
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.checking import Judgement, split_answers
 from neurosim.teaching.lessons import lesson_pages, measures, scene_editing
-from neurosim.teaching.lessons.questions import REACHED, Question, earliest, questions, shown
+from neurosim.teaching.lessons.questions import (
+    REACHED,
+    Question,
+    earliest_waiting_position,
+    lazy_scene_table,
+    page_questions,
+)
 from neurosim.teaching.step_table import StepTable
 from neurosim.ui.state import restrictions
 from neurosim.ui.state.playback import Arrival, Playback
@@ -93,7 +99,7 @@ class LessonRunner:
     @property
     def page(self) -> Page | None:
         """The page that the student is on. There is none while the lesson is being written."""
-        return None if self.editing else lesson_pages.page_of(self._session.project)
+        return None if self.editing else lesson_pages.current_page(self._session.project)
 
     @property
     def is_homework(self) -> bool:
@@ -295,7 +301,7 @@ class LessonRunner:
         assert lesson
         if self.page and not self.page.has_sums and not afresh:
             self._left_scenes[lesson_pages.scene_page(lesson, project.page or 0)] = open_project
-        turned = lesson_pages.turned_to(open_project, page, afresh)
+        turned = lesson_pages.turn_to_page(open_project, page, afresh)
         left = self._left_scenes.pop(lesson_pages.scene_page(lesson, page), None)
         if (
             not left
@@ -325,11 +331,11 @@ class LessonRunner:
         number = project.page or 0
         try:
             if page.has_sums:
-                scene = shown(*lesson_pages.scene_run(project, number))
-                self._earliest = earliest(project.lesson, number, scene)
+                scene = lazy_scene_table(*lesson_pages.scene_run(project, number))
+                self._earliest = earliest_waiting_position(project.lesson, number, scene)
             else:
-                scene = shown(open_project.run, open_project.position.step)
-            self.questions = questions(project.lesson, number, scene)
+                scene = lazy_scene_table(open_project.run, open_project.position.step)
+            self.questions = page_questions(project.lesson, number, scene)
             for question in self.questions:
                 # This raises now if the network has no such number.
                 _ = question.all_blanks
@@ -363,7 +369,7 @@ class LessonRunner:
         while self._practice:
             if blank := self._practice.open_blank(self.answers):
                 return OpenQuestion(self._practice, blank)
-            run, step = self._practice.table.run, self._practice.first + 1
+            run, step = self._practice.table.run, self._practice.scene_step + 1
             run.advance(step)
             if run.verdict and step >= run.step:
                 self._practice = None

@@ -23,7 +23,7 @@ from neurosim.language import InputError
 from neurosim.project.editing import edits
 from neurosim.project.schema.document import Project
 from neurosim.teaching.lessons import scene_editing
-from neurosim.teaching.lessons.kept_answers import with_lasting
+from neurosim.teaching.lessons.kept_answers import keep_through_undo
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.teaching.run_description.changes import describe_changes
@@ -476,7 +476,7 @@ class Session(QObject):
         current = self.open_project
         if current.run is not state.run and current.run.step > self._step_when_shown:
             state = state._replace(kept=state.kept_runs_with(current.run))
-        self._show(state._replace(project=with_lasting(state.project, current.project)))
+        self._show(state._replace(project=keep_through_undo(state.project, current.project)))
         self.changed.emit()
 
     def _show(self, open_project: OpenProject) -> None:

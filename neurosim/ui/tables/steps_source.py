@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from neurosim.lab.runs.stages import Position
 from neurosim.language import show_list
-from neurosim.teaching.exercises.blanks import GIVEN, Blank, cell_blanks
+from neurosim.teaching.exercises.blanks import GIVEN_COLUMNS, Blank, cell_blanks
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.source import CellContent, TableSource
@@ -12,7 +12,7 @@ from neurosim.ui.tables.step_samples import column_sample
 from neurosim.ui.widgets import theme
 
 # The kinds of column that are never hidden behind a question mark.
-_ALWAYS_SHOWN = {*GIVEN, "more"} - {"check"}
+_ALWAYS_SHOWN = {*GIVEN_COLUMNS, "more"} - {"check"}
 _INPUTS_COLUMN = 1
 _MOST_CACHED_CELLS = 2000
 

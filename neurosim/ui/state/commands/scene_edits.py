@@ -9,7 +9,7 @@ from neurosim.ui.state.session import Session
 
 def captured(session: Session) -> Scene:
     """Return a scene that opens on what is on screen now."""
-    return scene_editing.captured(session.open_project)
+    return scene_editing.scene_on_screen(session.open_project)
 
 
 def follows_scene(session: Session, page: int, step: int) -> bool:
@@ -24,6 +24,6 @@ def open_page(session: Session, project: Project) -> None:
 
     def turn(open_project: OpenProject) -> OpenProject:
         edited = open_project._replace(project=project)
-        return lesson_pages.turned_to(edited, project.page or 0, afresh=True)
+        return lesson_pages.turn_to_page(edited, project.page or 0, afresh=True)
 
     session.alter(turn, play_on=False, is_ready_made=True)
