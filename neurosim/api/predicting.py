@@ -36,7 +36,7 @@ def file_table(
     album.check_not_empty()
     console.print_notes(album.notes)
     return photo_rows(
-        open_project.deciding,
+        open_project.compiled_at_threshold,
         open_project.run.weights(open_project.position.step),
         album.photos,
         write,
@@ -112,9 +112,9 @@ def _answers_for_numbers(open_project: OpenProject, values: Array) -> Table:
     data = open_project.project.data
     cells = np.full((len(values), len(data.columns)), np.nan)
     cells[:, [data.columns.index(name) for name in data.inputs]] = values
-    console.print_notes(remarks(open_project.deciding, cells, {}))
+    console.print_notes(remarks(open_project.compiled_at_threshold, cells, {}))
     weights = open_project.run.weights(open_project.position.step)
-    return prediction_rows(open_project.deciding, weights, cells, write=str)
+    return prediction_rows(open_project.compiled_at_threshold, weights, cells, write=str)
 
 
 def as_dicts(table: Table, data: Data, with_probabilities: bool) -> list[dict[str, Any]]:
@@ -167,7 +167,7 @@ def _misfit(needed: object, given: object) -> InputError:
 
 def _answered(open_project: OpenProject, new: NewExamples, write: Callable[[str], str]) -> Table:
     """Return the answers for examples that have been read, and print any notes about them."""
-    compiled = open_project.deciding
+    compiled = open_project.compiled_at_threshold
     cells = new.rows.values
     console.print_notes((*new.notes, *remarks(compiled, cells, new.unknown)))
     weights = open_project.run.weights(open_project.position.step)

@@ -67,7 +67,7 @@ def test_a_project_keeps_its_rows_its_split_and_its_scores_and_goes_on_the_same(
     )
 
     cells = data.rows.values[examples_of(data).rows[:3]]
-    _, *answers = prediction_rows(open_project.deciding, snapshot.weights, cells)
+    _, *answers = prediction_rows(open_project.compiled_at_threshold, snapshot.weights, cells)
     for answer, expected in zip(answers, recorded["answers"], strict=True):
         close = [k if isinstance(k, str | None) else pytest.approx(k, rel=1e-5) for k in expected]
         assert list(answer[:3]) == close

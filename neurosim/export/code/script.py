@@ -31,7 +31,7 @@ def write_script(
     open_project: OpenProject, path: Path, progress: Progress = None, torch: bool = False
 ) -> None:
     """Write the script, in NumPy or in PyTorch, with the weights of the step that is on show."""
-    compiled = open_project.deciding
+    compiled = open_project.compiled_at_threshold
     architecture = compiled.architecture
     weights = floats(open_project.run.weights(open_project.position.step))
     parts = script_parts(compiled)

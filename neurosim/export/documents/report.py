@@ -90,7 +90,7 @@ def _data_part(open_project: OpenProject) -> Iterator[Block]:
 
 
 def _network_part(open_project: OpenProject) -> Iterator[Block]:
-    formatter = NotationFormatter(open_project.deciding, open_project.project.notation)
+    formatter = NotationFormatter(open_project.compiled_at_threshold, open_project.project.notation)
     step = open_project.position.step
     figure = network_figure(formatter, open_project.run.weights(step), SvgFigure)
     yield SvgBlock(figure.svg(tr("Network")))
@@ -101,7 +101,7 @@ def _network_part(open_project: OpenProject) -> Iterator[Block]:
 
 
 def _scores_part(open_project: OpenProject) -> Iterator[Block]:
-    compiled = open_project.deciding
+    compiled = open_project.compiled_at_threshold
     step = open_project.position.step
     weights = open_project.run.weights(step)
     scores = _snapshot(open_project).scores_at(step)

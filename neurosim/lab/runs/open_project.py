@@ -146,8 +146,8 @@ class OpenProject(NamedTuple):
         return OpenProject(project, run, kept=others).at(Position(run.result_step))
 
     @property
-    def deciding(self) -> CompiledProject:
-        """The run's compiled project, deciding between two classes at the project's threshold."""
+    def compiled_at_threshold(self) -> CompiledProject:
+        """The run's compiled project, which separates two classes at the project's threshold."""
         return self.run.compiled.deciding_at(self.project.threshold)
 
     @property

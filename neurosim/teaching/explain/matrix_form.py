@@ -1,7 +1,7 @@
 """The contents of the page that shows a network in matrix form.
 
 It has the network as a composition of functions, an equation for each layer, and the chain rule's
-product from the loss down to one weight. A `Block` is a matrix of numbers or of their addresses.
+product from the loss down to one weight.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -16,8 +16,8 @@ from neurosim.teaching.layers import explainer_of
 from neurosim.teaching.layers.blocks import (
     GAP,
     MOST_SHOWN,
-    Block,
     Equation,
+    MatrixCells,
     by_unit,
     shown_indices,
     vector,
@@ -32,9 +32,9 @@ class Factor(NamedTuple):
 
     symbols: str
     meaning: str
-    values: Block
+    values: MatrixCells
     # The product of this factor and all before it.
-    so_far: Block
+    so_far: MatrixCells
 
 
 def composition(trace_view: TraceView) -> str:
@@ -57,13 +57,13 @@ def layer_equations(trace_view: TraceView, example: int) -> Iterator[Equation]:
 
 def step_lines(
     trace_view: TraceView, equation: Equation, knows: Callable[[Quantity], bool]
-) -> list[list[Block | str]]:
+) -> list[list[MatrixCells | str]]:
     """Return "old → new" for each of an equation's blocks of weights that the step has changed.
 
     Narrow blocks share a line. `knows` says whether a number has been revealed yet.
     """
     blocks = (part for line in equation.lines for part in line if not isinstance(part, str))
-    lines: list[list[Block | str]] = []
+    lines: list[list[MatrixCells | str]] = []
     columns_left = 0
     for block in blocks:
         cells = (cell for row in block for cell in row if isinstance(cell, Quantity))
@@ -89,12 +89,15 @@ def _layer_equation(trace_view: TraceView, layer: int, example: int) -> Equation
     names = [_values_name(trace_view, source) for source in spec.sources]
     for_sums = explainer_of(trace_view, layer).equation(trace_view, layer, names, example)
 
-    def values(kind: Kind) -> Block:
+    def values(kind: Kind) -> MatrixCells:
         return by_unit(trace_view, spec, example, lambda unit: q._replace(kind=kind, unit=unit))
 
     symbols = for_sums.symbols
     notes = [for_sums.note]
-    result: list[Block | str] = [f"{symbols} =" if for_sums.is_by_name else "=", values("sum")]
+    result: list[MatrixCells | str] = [
+        f"{symbols} =" if for_sums.is_by_name else "=",
+        values("sum"),
+    ]
     lines = [*for_sums.lines, result]
     if spec.has_activation:
         symbols = f"{_activation_symbols(trace_view, layer)}({symbols})"
@@ -200,7 +203,7 @@ def _layer_factors(
         yield Factor(symbols, tr("softmax's slopes"), [], so_far=deltas)
 
 
-def _dropout_row(trace_view: TraceView, q: Quantity, units: Sequence[int | None]) -> Block:
+def _dropout_row(trace_view: TraceView, q: Quantity, units: Sequence[int | None]) -> MatrixCells:
     row = [
         None if unit is None else trace_view.dropout_factor(q.layer, unit, q.example)
         for unit in units

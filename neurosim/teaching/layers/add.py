@@ -6,7 +6,7 @@ from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.add import residual_sum
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import Derivation, LayerExplainer
 from neurosim.teaching.notation.formulas import operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -37,7 +37,7 @@ class AddExplainer(LayerExplainer):
         self, trace_view: TraceView, layer: int, names: Sequence[str], example: int
     ) -> Equation:
         spec = trace_view.spec(layer)
-        line: list[Block | str] = []
+        line: list[MatrixCells | str] = []
         for source in spec.sources:
             values = blocks.output_map if spec.outputs_maps else blocks.outputs
             line += ["+", values(trace_view, source, example)]

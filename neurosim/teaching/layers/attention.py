@@ -24,7 +24,7 @@ from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.spec import Form
 from neurosim.language import subscript, tr, tr_noop, trn
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation, shown_indices
+from neurosim.teaching.layers.blocks import Equation, MatrixCells, shown_indices
 from neurosim.teaching.layers.explainer import (
     LENGTHS,
     Derivation,
@@ -242,14 +242,14 @@ class AttentionExplainer(LayerExplainer):
 
 def _projections(
     trace_view: TraceView, layer: int, input_name: str, example: int
-) -> tuple[list[str], list[list[Block | str]]]:
+) -> tuple[list[str], list[list[MatrixCells | str]]]:
     """Return how Q, K and V are made from what the layer reads, in symbols and in numbers."""
     spec = trace_view.spec(layer)
     units = spec.output_shape[0]
     inputs = blocks.outputs(trace_view, spec.sources[0], example)
     sign = bias_sign(trace_view)
     definitions = []
-    lines: list[list[Block | str]] = []
+    lines: list[list[MatrixCells | str]] = []
     for index, part in enumerate(PARTS):
         letter = part.symbol.upper()
         matrix = f"{matrix_symbol(trace_view, layer)}<sup>{letter}</sup>"
@@ -277,7 +277,7 @@ def _scores_symbols(spec: AttentionSpec, head: str) -> str:
 
 def _by_pair(
     first: AttentionRow, seen: Callable[[AttentionRow, int], Quantity | float], hidden: float
-) -> Block:
+) -> MatrixCells:
     """Return a head's matrix with a row for each query and a column for each key."""
 
     def cell(query: int | None, key: int | None) -> Quantity | float | None:

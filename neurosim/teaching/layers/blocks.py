@@ -19,7 +19,7 @@ GAP = "&nbsp;&nbsp;&nbsp;"
 
 # A matrix, row by row. A cell is one of the engine's numbers, a fixed one such as a mask's, or
 # None for the "…" that stands for what is left out.
-Block = Sequence[Sequence[Quantity | float | None]]
+MatrixCells = Sequence[Sequence[Quantity | float | None]]
 
 
 class Equation(NamedTuple):
@@ -29,7 +29,7 @@ class Equation(NamedTuple):
     """
 
     symbols: str
-    lines: list[list[Block | str]]
+    lines: list[list[MatrixCells | str]]
     # What the letters in the symbols stand for, such as "A = softmax(Q · Kᵀ)".
     definitions: Sequence[str] = ()
     # A sentence about whatever else the numbers depend on.
@@ -38,9 +38,9 @@ class Equation(NamedTuple):
     is_by_name: bool = False
 
 
-def named_line(*blocks: tuple[str, Block]) -> list[Block | str]:
+def named_line(*blocks: tuple[str, MatrixCells]) -> list[MatrixCells | str]:
     """Return a line that gives each block's name and value, with room between them."""
-    line: list[Block | str] = []
+    line: list[MatrixCells | str] = []
     for name, block in blocks:
         line += [f"{GAP if line else ''}{name} =", block]
     return line
@@ -51,12 +51,12 @@ def shown_indices(count: int, most: int = MOST_SHOWN) -> list[int | None]:
     return list(range(count)) if count <= most else [*range(MOST_SHOWN - 1), None]
 
 
-def vector(q: Quantity, kind: Kind, units: Sequence[int | None]) -> Block:
+def vector(q: Quantity, kind: Kind, units: Sequence[int | None]) -> MatrixCells:
     """Return one kind of number, for these units of the layer and example of `q`, as a row."""
     return [[None if unit is None else q._replace(kind=kind, unit=unit) for unit in units]]
 
 
-def grid(height: int, width: int, cell: Callable[[int, int], Quantity | float]) -> Block:
+def grid(height: int, width: int, cell: Callable[[int, int], Quantity | float]) -> MatrixCells:
     """Return a map or a filter, from a function of a cell's row and column."""
     rows = shown_indices(height, MOST_SHOWN_OF_A_MAP)
     columns = shown_indices(width, MOST_SHOWN_OF_A_MAP)
@@ -65,7 +65,7 @@ def grid(height: int, width: int, cell: Callable[[int, int], Quantity | float]) 
 
 def by_unit(
     trace_view: TraceView, spec: LayerSpec, example: int, cell: Callable[[int], Quantity | float]
-) -> Block:
+) -> MatrixCells:
     """Return a number for each of a layer's units: by position, as its first map, or as a row."""
     if spec.outputs_sequence:
         return by_position(trace_view, spec.output_shape, example, cell)
@@ -80,7 +80,7 @@ def by_position(
     shape: tuple[int, ...],
     example: int,
     cell: Callable[[int], Quantity | float],
-) -> Block:
+) -> MatrixCells:
     """Return a sequence with a row for each real position, from a function of a unit's number."""
     width, length = shape
     columns = shown_indices(width)
@@ -90,7 +90,9 @@ def by_position(
     ]
 
 
-def weights_at(q: Quantity, rows: Sequence[int | None], columns: Sequence[int | None]) -> Block:
+def weights_at(
+    q: Quantity, rows: Sequence[int | None], columns: Sequence[int | None]
+) -> MatrixCells:
     """Return exactly these rows and columns of the weights of the layer of `q`."""
     return [
         [None] * len(columns)
@@ -102,7 +104,7 @@ def weights_at(q: Quantity, rows: Sequence[int | None], columns: Sequence[int | 
 
 def weights(
     trace_view: TraceView, layer: int, example: int, rows: range, columns: range | None = None
-) -> Block:
+) -> MatrixCells:
     """Return as much as fits of these rows of a layer's weights, and of these or all columns."""
 
     def shown(indices: range) -> list[int | None]:
@@ -112,13 +114,15 @@ def weights(
     return weights_at(q, shown(rows), shown(columns or range(trace_view.spec(layer).columns)))
 
 
-def outputs_of_units(trace_view: TraceView, units: Sequence[UnitAddress], example: int) -> Block:
+def outputs_of_units(
+    trace_view: TraceView, units: Sequence[UnitAddress], example: int
+) -> MatrixCells:
     """Return what these units pass on to later layers, as a row."""
     indices = shown_indices(len(units))
     return [[None if i is None else trace_view.passed_on(units[i], example) for i in indices]]
 
 
-def outputs(trace_view: TraceView, layer: int, example: int) -> Block:
+def outputs(trace_view: TraceView, layer: int, example: int) -> MatrixCells:
     """Return what a layer, or the inputs, pass on: as a row, or as a row for each position."""
     shape = trace_view.formatter.architecture.output_shape(layer)
 
@@ -132,7 +136,7 @@ def outputs(trace_view: TraceView, layer: int, example: int) -> Block:
 
 def output_map(
     trace_view: TraceView, layer: int, example: int, channel: int = 0, padding: Pair = (0, 0)
-) -> Block:
+) -> MatrixCells:
     """Return what a layer passes on in one of its maps, with any zeros of padding around it."""
     _, height, width = trace_view.formatter.architecture.output_shape(layer)
 
@@ -146,7 +150,7 @@ def output_map(
     return grid(height + 2 * padding[0], width + 2 * padding[1], cell)
 
 
-def inner_values(trace_view: TraceView, layer: int, example: int, inner: InnerValue) -> Block:
+def inner_values(trace_view: TraceView, layer: int, example: int, inner: InnerValue) -> MatrixCells:
     """Return an inner value of a layer that gives a sequence, with a row for each position."""
     width, length = trace_view.spec(layer).output_shape
 

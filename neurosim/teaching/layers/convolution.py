@@ -10,7 +10,7 @@ from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.spec import Form
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import (
     Derivation,
     LayerExplainer,
@@ -109,7 +109,7 @@ class ConvolutionExplainer(LayerExplainer):
         q = Quantity("weight", layer, example=example)
         channels = spec.input_shapes[0][0]
         padding = spec.window.padding
-        line: list[Block | str] = []
+        line: list[MatrixCells | str] = []
         for channel in range(min(channels, _MOST_CHANNELS)):
             source = blocks.output_map(trace_view, spec.sources[0], example, channel, padding)
             line += ["+", source, "∗", _filter_as_it_lies(spec, q, channel)]
@@ -174,7 +174,7 @@ class ConvolutionExplainer(LayerExplainer):
         return [note] if is_by_row else []
 
 
-def _filter_as_it_lies(spec: ConvolutionSpec, weight: Quantity, channel: int) -> Block:
+def _filter_as_it_lies(spec: ConvolutionSpec, weight: Quantity, channel: int) -> MatrixCells:
     """Return one channel of a filter, with each weight over the cell that it multiplies."""
     height, width = spec.window.size
     return blocks.grid(

@@ -6,7 +6,7 @@ from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.dense import dense
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation, shown_indices
+from neurosim.teaching.layers.blocks import Equation, MatrixCells, shown_indices
 from neurosim.teaching.layers.explainer import (
     Derivation,
     LayerExplainer,
@@ -53,7 +53,7 @@ class DenseExplainer(LayerExplainer):
 
     def jacobian(
         self, trace_view: TraceView, layer: int, origins: Sequence[UnitAddress | None]
-    ) -> Block:
+    ) -> MatrixCells:
         spec = trace_view.spec(layer)
         rows = [None if origin is None else spec.rows_from(origin)[0] for origin in origins]
         return blocks.weights_at(Quantity("weight", layer), rows, shown_indices(spec.units))

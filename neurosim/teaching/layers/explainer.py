@@ -14,7 +14,7 @@ from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.sliding_window import Pair, SlidingWindow
 from neurosim.engine.layers.spec import Form
 from neurosim.language import show_full, show_list, show_shape, subscript, tr, trn
-from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.menus import OptionMenu, Replacement
 from neurosim.teaching.notation.formulas import Term, operand, total
 from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
@@ -151,7 +151,7 @@ class LayerExplainer:
 
     def jacobian(
         self, trace_view: TraceView, layer: int, origins: Sequence[UnitAddress | None]
-    ) -> Block:
+    ) -> MatrixCells:
         """Return ∂sums/∂(these units that it reads), or nothing if no matrix of its own is that."""
         return []
 

@@ -11,7 +11,7 @@ from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.spec import Form
 from neurosim.language import show_full, tr, tr_noop
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import Derivation
 from neurosim.teaching.layers.menus import Replacement
 from neurosim.teaching.layers.recurrent import RecurrentExplainer
@@ -79,7 +79,7 @@ class LstmExplainer(RecurrentExplainer):
         inputs = blocks.outputs(trace_view, spec.sources[0], example)
         units = spec.output_shape[0]
         definitions = ["c = f × c[t−1] + i × g"]
-        lines: list[list[Block | str]] = [[f"{names[0]} =", inputs]]
+        lines: list[list[MatrixCells | str]] = [[f"{names[0]} =", inputs]]
         for index, gate in enumerate(GATES):
             columns = range(index * units, (index + 1) * units)
             sums, matrices = self.recurrence(

@@ -11,7 +11,7 @@ from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD, layer_nor
 from neurosim.engine.layers.spec import Form
 from neurosim.language import show, subscript, tr, tr_noop
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation, shown_indices
+from neurosim.teaching.layers.blocks import Equation, MatrixCells, shown_indices
 from neurosim.teaching.layers.explainer import Derivation, LayerExplainer, bias_sign, bias_symbol
 from neurosim.teaching.notation.formulas import apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -92,7 +92,7 @@ class NormExplainer(LayerExplainer):
     ) -> Equation:
         spec = trace_view.spec(layer)
 
-        def values_of(inner: InnerValue) -> Block:
+        def values_of(inner: InnerValue) -> MatrixCells:
             if spec.outputs_sequence:
                 return blocks.inner_values(trace_view, layer, example, inner)
             first = trace_view.inner(Quantity("sum", layer, example=example), inner)
@@ -103,7 +103,7 @@ class NormExplainer(LayerExplainer):
         weights = blocks.weights(trace_view, layer, example, range(1))
         biases = blocks.weights(trace_view, layer, example, range(1, 2))
         sign = bias_sign(trace_view)
-        lines: list[list[Block | str]] = [
+        lines: list[list[MatrixCells | str]] = [
             ["(", inputs, "−", values_of(MEAN), ") /", values_of(SPREAD), "=", values_of(NORMAL)],
             [weights, "×", values_of(NORMAL), sign, biases],
         ]

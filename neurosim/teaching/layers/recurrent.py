@@ -9,7 +9,7 @@ from neurosim.engine.layers.recurrent import recurrent
 from neurosim.engine.layers.spec import Form
 from neurosim.language import subscript, tr, tr_noop
 from neurosim.teaching.layers import blocks
-from neurosim.teaching.layers.blocks import Block, Equation
+from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import (
     Derivation,
     LayerExplainer,
@@ -107,7 +107,7 @@ class RecurrentExplainer(LayerExplainer):
         example: int,
         columns: range,
         superscript: str = "",
-    ) -> tuple[str, list[tuple[str, Block]]]:
+    ) -> tuple[str, list[tuple[str, MatrixCells]]]:
         """Return the sums that these columns make, in symbols, and their named matrices."""
         spec = trace_view.spec(layer)
         suffix = f"<sup>{superscript}</sup>" if superscript else ""

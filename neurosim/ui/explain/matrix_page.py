@@ -7,7 +7,7 @@ from neurosim.language import subscript, tr
 from neurosim.teaching.explain import matrix_form
 from neurosim.teaching.explain.explanation import link_to
 from neurosim.teaching.layers import explainer_of
-from neurosim.teaching.layers.blocks import Block
+from neurosim.teaching.layers.blocks import MatrixCells
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.explain.formula_html import result_html
 from neurosim.ui.state.session import Session
@@ -122,13 +122,13 @@ class MatrixPage:
             f"<tr>{titles}</tr>{body}</table>"
         )
 
-    def _line(self, line: list[Block | str]) -> str:
+    def _line(self, line: list[MatrixCells | str]) -> str:
         """Write matrices side by side, with their signs and names between them."""
         parts = (part if isinstance(part, str) else self._matrix(part) for part in line)
         cells = "".join(f'<td valign="middle">{part}</td>' for part in parts)
         return f'<table cellpadding="2"><tr>{cells}</tr></table>'
 
-    def _matrix(self, block: Block) -> str:
+    def _matrix(self, block: MatrixCells) -> str:
         """Write rows of numbers between square brackets, or a single number without them."""
         if len(block) == 1 and len(block[0]) == 1:
             return self._entry(block[0][0])
