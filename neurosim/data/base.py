@@ -130,6 +130,11 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         return ()
 
     @property
+    def has_fixed_inputs(self) -> bool:
+        """Whether the network gets the same inputs, whichever settings a race or a tuning tries."""
+        return not (self.sequence or self.words)
+
+    @property
     def can_scale(self) -> bool:
         """Whether any input is a quantity that scaling would change."""
         return not self.has_tokens and self.inputs != self.sentences

@@ -198,6 +198,11 @@ class SeriesData(ColumnData, frozen=True):
         except (ValueError, OverflowError):
             return False
 
+    @property
+    def has_fixed_inputs(self) -> bool:
+        # How far back it looks is a setting.
+        return False
+
 
 class _SeriesEncoder(Encoder):
     """An encoder that gives all the inputs one scale, since they are values of one series."""

@@ -168,8 +168,7 @@ def check_time(base: CompiledProject, projects: Iterable[Project], rows: int, ti
 
 def _architecture_of(project: Project, base: CompiledProject) -> Architecture:
     """Return a variation's architecture, without compiling it if its inputs are those of `base`."""
-    data = project.data
-    if data.sequence or base.architecture.sequence_length or data.words or data.kind == "series":
+    if not (project.data.has_fixed_inputs and base.project.data.has_fixed_inputs):
         return CompiledProject(project).architecture
     inputs, *_, outputs = base.architecture.sizes
     return replace(base.architecture, specs=specs_of(project, inputs, outputs))

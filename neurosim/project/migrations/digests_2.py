@@ -22,6 +22,7 @@ from neurosim.project.schema.document import Project, TestScore
 _PREFIX = "format 2: "
 _WINDOW = ", window=Window(size={size}, stride={stride}, padding={padding})"
 _PRINTED_OPTIONS = {
+    "embedding": ", tokens={spec.tokens}",
     "convolution": _WINDOW + ", flips={flip_kernel}",
     "pooling": _WINDOW + ", take={take!r}",
     "attention": ", heads={heads}, causal={causal}, scaled={scaled}",
@@ -81,13 +82,11 @@ def _setup_digest(compiled: CompiledProject, prints_point: bool) -> bytes:
 
 def _printed_layer(spec: LayerSpec, prints_point: bool) -> str:
     """Return the text that release 0.2 printed for a layer."""
-    if isinstance(spec, EmbeddingSpec):
-        options = f", tokens={spec.tokens}"
-    elif isinstance(spec, LstmSpec):
+    if isinstance(spec, LstmSpec):
         bias = repr(float(spec.forget_bias))
         options = f", forget_bias={bias if prints_point else bias.removesuffix('.0')}"
     else:
-        options = _PRINTED_OPTIONS.get(spec.kind, "").format(**spec.options)
+        options = _PRINTED_OPTIONS.get(spec.kind, "").format(spec=spec, **spec.options)
     shapes = f"reads={spec.sources}, sees={spec.input_shapes}, gives={spec.output_shape}"
     return f"{spec.kind.capitalize()}Plan({shapes}, activation={spec.activation!r}{options})"
 
