@@ -122,10 +122,10 @@ _SYMBOL = "|".join(
     else re.escape(word)
     for word in sorted({*_BINARY, *_PREFIX, *_FUNCTIONS, *_CONSTANTS}, key=len, reverse=True)
 )
-_TOKEN = re.compile(
+# It is compiled on first use, since that takes milliseconds and most projects have no formula.
+_TOKEN_PATTERN = (
     r"(?P<number>(?:[0-9]+(?:[.,][0-9]+|\.)?|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
-    rf'|(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|"(?P<quoted>[^"]*)"|(?P<symbol>{_SYMBOL}|e(?=\^)|[][(){{}},;])',
-    re.IGNORECASE,
+    rf'|(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|"(?P<quoted>[^"]*)"|(?P<symbol>{_SYMBOL}|e(?=\^)|[][(){{}},;])'
 )
 
 
@@ -255,7 +255,7 @@ def _tokens(text: str, names: tuple[str, ...]) -> Iterator[_FormulaToken]:
         if text[start] == " ":
             start += 1
             continue
-        match = _TOKEN.match(text, start)
+        match = re.compile(_TOKEN_PATTERN, re.IGNORECASE).match(text, start)
         length = len(match[0]) if match else 0
         if name := name_at(start, length):
             length = len(name)

@@ -13,7 +13,6 @@ from neurosim.data.options import Wording
 from neurosim.data.split import TEST
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.layers import LayerSpec
-from neurosim.engine.layers.embedding import EmbeddingSpec
 from neurosim.engine.layers.lstm import LstmSpec
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.schema.arrays import portable_bytes
