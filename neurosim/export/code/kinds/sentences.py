@@ -32,14 +32,8 @@ class SentenceScript(TableScript):
         yield f"VOCABULARY = Vocabulary(TOKENS, {options})"
 
     def _inputs_body(self, columns: Sequence[int]) -> Iterator[str]:
-        counts = 'VOCABULARY.counts(sentences, "float32")'
-        if self.sequence_length:
-            yield f"return token_sequences(VOCABULARY.tokens(sentences, {self.sequence_length}))"
-        elif self.encoder.first_word:
-            # Other inputs come before the first word.
-            yield f"return np.hstack([TABLE.scaled(cells), {counts}])"
-        else:
-            yield f"return {counts}"
+        # Any inputs from other columns come before the first word.
+        yield from self.input_writer.sentences_body(has_other_inputs=self.encoder.first_word > 0)
 
     def _predict_source(self, reading: str, arguments: str) -> str:
         return super()._predict_source(

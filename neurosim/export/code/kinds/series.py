@@ -18,7 +18,7 @@ _FORECAST = '''
 
 def outputs_for(windows):
     """{about_outputs}"""
-    outputs = [float(network({inputs})[1][0]) for x in inputs(windows){without_lengths}]
+    outputs = [float(network({inputs})[1][0]) for x in {examples}]
     return np.array(outputs) * {spread!r} + {mean!r}
 
 
@@ -77,7 +77,7 @@ class SeriesScript(TableScript):
             about=tr("The next value of the series, from a list of those before it."),
             about_all=tr("The value that is predicted for each row, or NaN if there is none."),
             inputs="torch.tensor(x)" if torch else "x",
-            without_lengths="[0]" if self.sequence_length else "",
+            examples=self.input_writer.examples_in("inputs(windows)"),
             spread=float(target.spread),
             mean=float(target.mean),
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from neurosim.data.preparation.columns import CategoryColumn
 from neurosim.engine.arithmetic import Array
+from neurosim.export.code.input_writers import input_writer
 from neurosim.export.code.literals import list_literal
 from neurosim.export.code.script_inputs import call_source, cell_columns, table_lines
 from neurosim.export.code.text_generation import write_function_source
@@ -68,7 +69,7 @@ class TableScript:
         self.compiled = compiled
         self.data = compiled.project.data
         self.encoder = compiled.encoder
-        self.sequence_length = compiled.architecture.sequence_length
+        self.input_writer = input_writer(compiled.architecture)
 
     # The preparation, which both sorts of script have
 
@@ -78,10 +79,7 @@ class TableScript:
         # The inputs before the first word are those that come from numbers and categories.
         if self.encoder.first_word:
             yield from table_lines(self.compiled, columns)
-        if self.sequence_length:
-            about = tr("The sequences that go into the network, and their lengths.")
-        else:
-            about = tr("The numbers that go into the network, with a row for each example.")
+        about = self.input_writer.about()
         yield f'\n\ndef inputs({self.input_parameters}):\n    """{about}"""'
         yield from (f"    {line}" for line in self._inputs_body(columns))
 
@@ -94,13 +92,11 @@ class TableScript:
         """Yield the statements of the script's function `inputs`."""
         if self.data.has_tokens:
             first = columns.index(self.data.columns.index(self.data.inputs[0]))
-            tokens = f"cells[:, {first}:{first + self.sequence_length}]"
+            stop = first + self.compiled.architecture.sequence_length
+            tokens = f"cells[:, {first}:{stop}]"
             yield f"return token_sequences(np.nan_to_num({tokens}, nan=-1).astype(int))"
-        elif self.sequence_length:
-            yield f"sequences, lengths = number_sequences(TABLE, cells, {self.sequence_length})"
-            yield "return sequences.transpose(0, 2, 1), lengths"
         else:
-            yield "return TABLE.scaled(cells)"
+            yield from self.input_writer.table_body()
 
     # The script that predicts
 
@@ -151,15 +147,12 @@ class TableScript:
 
         `reading` is any further code that reads the examples, and `arguments` go to `inputs`.
         """
-        if self.sequence_length:
-            inputs = f"(x,), (length,) = inputs({arguments})\n        x = x[:length]"
-        else:
-            inputs = f"(x,) = inputs({arguments})"
+        input_lines = self.input_writer.one_example_lines(f"inputs({arguments})")
         return _PREDICT.format(
             about_all=tr("The answers for some examples, and why any of them has none."),
             about=tr("The answer for each target, in its own units or by the name of its class."),
             reading=reading,
-            inputs=inputs,
+            inputs="\n        ".join(input_lines),
             no_value=tr("A feature has no value for this example."),
             targets=list(self.data.targets),
         )
@@ -184,13 +177,11 @@ class TableScript:
 
     def training_input_lines(self) -> Iterator[str]:
         """Yield the lines that make the array x from the script's table."""
-        variables = "x, lengths" if self.sequence_length else "x"
-        yield f"{variables} = inputs({self.input_parameters})"
+        yield f"{self.input_writer.variables} = inputs({self.input_parameters})"
 
     def augmenting_lines(self) -> Iterator[str]:
         """Yield the lines that alter a batch x at random: for a table, by adding noise."""
         noise = self.data.augmentation.noise
         sizes = (noise * self.encoder.deviation / self.encoder.spread).round(6)
-        if self.sequence_length:
-            sizes = sizes.reshape(-1, self.sequence_length).T
+        sizes = self.input_writer.as_example(sizes)
         yield f"x = x + torch.randn_like(x) * x.new_tensor({sizes.tolist()})"
