@@ -9,7 +9,7 @@ from neurosim.api import console, in_memory
 from neurosim.data.base import Data
 from neurosim.data.importing import ImportChoices, NewExamples, match_examples, read_examples
 from neurosim.data.photos.listing import holds_photos
-from neurosim.data.rows import whole
+from neurosim.data.rows import int_if_whole
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.evaluation.predictions import photo_rows, prediction_rows, remarks
 from neurosim.lab.runs.open_project import OpenProject
@@ -146,7 +146,7 @@ def _python_value(cell: Any, words: Sequence[str] | None) -> Any:
     if set(words) == {"True", "False"}:
         return cell == "True"
     if isinstance(cell, str) and not words:
-        return whole(float(cell))
+        return int_if_whole(float(cell))
     return cell
 
 

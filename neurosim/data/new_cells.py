@@ -23,7 +23,7 @@ from neurosim.data.preparation.columns import (
 from neurosim.data.preparation.errors import Unreadable, WrongUnit
 from neurosim.data.preparation.notations import are_marks, is_mark
 from neurosim.data.preparation.spelling import fold, tidy
-from neurosim.data.rows import whole
+from neurosim.data.rows import int_if_whole
 from neurosim.language import InputError, read_number, tr
 
 
@@ -96,7 +96,7 @@ def describe_column(data: NamedColumns, column: int, tokens: Sequence[str]) -> I
         return CategoryColumn(name, data.rows.words[column], missing)
     if name in data.categories:
         codes = np.unique(data.rows.values[:, column])
-        return CodeColumn(name, [whole(code) for code in codes[~np.isnan(codes)]], missing)
+        return CodeColumn(name, [int_if_whole(code) for code in codes[~np.isnan(codes)]], missing)
     return number_column(data, column)
 
 

@@ -67,7 +67,7 @@ class Rows:
             return None
         if self.words[column]:
             return self.words[column][int(value)]
-        return whole(value)
+        return int_if_whole(value)
 
     def cells(self) -> list[list[Cell]]:
         """Return all the cells, row by row, in the form that `of` takes."""
@@ -98,7 +98,7 @@ class Rows:
         return hash(self.values.shape)
 
 
-def whole(value: float) -> float:
+def int_if_whole(value: float) -> float:
     """Return a whole number as an int, and any other as a float."""
     return int(value) if float(value).is_integer() and abs(value) < 2**53 else float(value)
 

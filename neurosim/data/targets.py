@@ -15,7 +15,7 @@ from neurosim.data.base import Data
 from neurosim.data.columns import class_name, pretty
 from neurosim.data.examples import examples_of
 from neurosim.data.preparation.inputs import class_targets, number_targets
-from neurosim.data.rows import Rows, whole
+from neurosim.data.rows import Rows, int_if_whole
 from neurosim.data.table.data import TableData
 from neurosim.data.tokens import token_indices, token_name
 from neurosim.engine.activations import ACTIVATIONS, ActivationName
@@ -72,7 +72,7 @@ class Target:
     def labels(self) -> list[Any]:
         """The classes as the table's cells have them."""
         words = self.words or self.data.rows.words[self.columns[0]]
-        return [words[int(code)] if words else whole(code) for code in self.codes]
+        return [words[int(code)] if words else int_if_whole(code) for code in self.codes]
 
     @property
     def name(self) -> str:
@@ -260,7 +260,7 @@ def _class_words(
     found = sorted(words)
     if not words and are_codes and (tokens or len(columns) == len(data.targets) or data.categories):
         codes = {code for column in columns for code in _distinct_values(data, column)}
-        found = [str(whole(code)) for code in sorted(codes)]
+        found = [str(int_if_whole(code)) for code in sorted(codes)]
     if found and set(found) <= set(tokens):
         return tokens
     return tuple(found)

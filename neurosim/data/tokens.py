@@ -7,7 +7,7 @@ import numpy as np
 from neurosim.data.columns import NamedColumns, pretty
 from neurosim.data.encoder import Encoder
 from neurosim.data.preparation.inputs import token_sequences
-from neurosim.data.rows import Words, whole
+from neurosim.data.rows import Words, int_if_whole
 from neurosim.engine.arithmetic import Array, convert
 from neurosim.language import InputError, tr
 
@@ -43,7 +43,7 @@ def token_indices(
             # A token that is a number is known by its spelling.
             seen = np.unique(cells[is_given])
             cells = seen.searchsorted(cells)
-            names = tuple(str(whole(value)) for value in seen)
+            names = tuple(str(int_if_whole(value)) for value in seen)
         codes[...] = np.where(is_given, cells, _EMPTY)
         if names != tokens:
             # The code −1 picks the last entry, so an empty cell stays empty.

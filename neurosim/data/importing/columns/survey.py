@@ -14,7 +14,7 @@ from neurosim.data.importing.columns.column_reader import (
     Floats,
 )
 from neurosim.data.importing.formats.cell_grid import Progress
-from neurosim.data.rows import whole
+from neurosim.data.rows import int_if_whole
 from neurosim.data.sentences.detecting import are_sentences, mean_words
 
 # A form offers at most so many answers to choose from. More different ones were typed freely.
@@ -64,7 +64,7 @@ class ColumnSurvey:
         words, cells = self.values[index].words, self.cells(index)[rows].tolist()
         if words:
             return ["" if isnan(cell) else words[int(cell)] for cell in cells]
-        return ["" if isnan(cell) else str(whole(cell)) for cell in cells]
+        return ["" if isnan(cell) else str(int_if_whole(cell)) for cell in cells]
 
     def is_number(self, index: int) -> bool:
         return self.columns[index].kind == "number" and self.columns[index].mean is not None

@@ -12,7 +12,7 @@ from neurosim.data.importing.jobs.time_jobs import TimeJob
 from neurosim.data.preparation.date_parts import SECOND
 from neurosim.data.preparation.dates import NO_TIME, written_times
 from neurosim.data.preparation.series import mean_by_time
-from neurosim.data.rows import Rows, whole
+from neurosim.data.rows import Rows, int_if_whole
 from neurosim.data.series.data import series_of
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
@@ -87,7 +87,7 @@ def _step_notes(times: Array, values: Array, is_dated: bool) -> Iterator[str]:
             # Other dates go with it, so that it is written in as much detail as the series needs.
             date = written_times(distinct[[places[0], 0, -1, len(distinct) // 2]])[0]
         else:
-            date = str(whole(distinct[places[0]] / SECOND))
+            date = str(int_if_whole(distinct[places[0]] / SECOND))
         return {"n": show_count(len(places)), "date": date}
 
     if len(repeated := np.flatnonzero(counts > 1)):

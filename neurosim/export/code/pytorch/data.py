@@ -5,7 +5,7 @@ Only the training and validation rows go in, and only the columns that the netwo
 
 from collections.abc import Iterator, Sequence
 
-from neurosim.data.rows import whole
+from neurosim.data.rows import int_if_whole
 from neurosim.data.split import VALIDATION
 from neurosim.data.targets import Target
 from neurosim.export.code.kinds import script_parts
@@ -127,7 +127,7 @@ class ScriptData:
         cells = f"{matrix}[:, {[columns.index(column) for column in target.columns]}]"
         if not (target.is_category and target.levels):
             return f"number_targets({cells}, {float(target.mean)!r}, {float(target.spread)!r})"
-        codes = [whole(code) for code in target.codes[-target.units :]]
+        codes = [int_if_whole(code) for code in target.codes[-target.units :]]
         listed = f"range({len(codes)})" if codes == list(range(len(codes))) else repr(codes)
         if target.levels == (0, 1):
             return f"class_targets({cells}, {listed})"
