@@ -26,6 +26,7 @@ from neurosim.ui.state.data_kinds import FileImporter, importer_for
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import dialogs, preferences, waiting
 from neurosim.ui.widgets.mime_data import FilesOrImage
+from neurosim.ui.widgets.preferences.schema import LessonProgress
 
 
 class _BlankAnswers(NamedTuple):
@@ -56,7 +57,7 @@ class Documents(QObject):
         self._stamp: object = None
         # If a lesson of the course is open, this has it as it ships, and its name.
         self._course: tuple[Lesson, str] | None = None
-        self._progress = preferences.Progress()
+        self._progress = LessonProgress()
         self._stored_state: object = None
         session.changed.connect(self._remember_progress)
 
@@ -151,10 +152,10 @@ class Documents(QObject):
 
         dialogs.guarded(self._parent, begin)
 
-    def _lesson_edition(self, name: str) -> tuple[str, preferences.Progress]:
+    def _lesson_edition(self, name: str) -> tuple[str, LessonProgress]:
         """Return a lesson's path and progress. Old answers stay with the edition that asked."""
         path = course.paths().get(name, name)
-        progress = preferences.read().lessons.get(name, preferences.Progress())
+        progress = preferences.read().lessons.get(name, LessonProgress())
         if progress.is_current or not (earlier := course.earlier_path(name)):
             return path, replace(progress, is_current=True)
         if progress.work.answers:
@@ -167,7 +168,7 @@ class Documents(QObject):
                 raise waiting.Cancelled
             if not choice:
                 return earlier, progress
-        return path, preferences.Progress(done=progress.done, is_current=True)
+        return path, LessonProgress(done=progress.done, is_current=True)
 
     def finish_lesson(self) -> bool:
         """End the lesson, and tell whether to go to the start screen. Homework is saved instead."""
@@ -179,7 +180,7 @@ class Documents(QObject):
         tasks = tasks_done(self._session.project)
         if not (pages := [page for page, is_done in tasks if not is_done]):
             if self._course:
-                self._store_progress(preferences.Progress(done=True, is_current=True))
+                self._store_progress(LessonProgress(done=True, is_current=True))
             return True
         question = trn(
             "{n} task is still to do, on page {page}.",
@@ -391,7 +392,7 @@ class Documents(QObject):
             self._stored_state = seen
             self._store_progress(replace(self._progress, page=seen[0], work=seen[1], tally=None))
 
-    def _store_progress(self, progress: preferences.Progress) -> None:
+    def _store_progress(self, progress: LessonProgress) -> None:
         """Record the progress in the course's lesson in the user's preferences."""
         assert self._course
         self._progress = progress

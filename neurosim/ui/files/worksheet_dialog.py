@@ -68,7 +68,7 @@ class WorksheetDialog(QDialog):
         names = self.names.names()
         if not dialogs.confirm_warning(self, privacy.export_warning(self._session.project)):
             return
-        if not (folder := dialogs.folder(self, tr("Worksheets"))):
+        if not (folder := dialogs.choose_folder(self, tr("Worksheets"))):
             return
         paths = worksheet_paths(folder)
         question = tr("This folder already has worksheets. Replace them?")

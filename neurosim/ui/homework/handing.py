@@ -164,7 +164,7 @@ class HandOutDialog(QDialog):
             return
         if not dialogs.confirm_warning(self, self._privacy_warning):
             return
-        parent_folder = dialogs.folder(self, tr("Where to make the assignment's folder"))
+        parent_folder = dialogs.choose_folder(self, tr("Where to make the assignment's folder"))
         if not parent_folder:
             return
         session.playback.halt()

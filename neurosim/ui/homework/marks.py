@@ -176,7 +176,7 @@ class MarksDialog(QDialog):
             self.marking.mark_again()
 
     def _add_folder(self) -> None:
-        if folder := dialogs.folder(self, tr("The folder of hand-ins")):
+        if folder := dialogs.choose_folder(self, tr("The folder of hand-ins")):
             self.marking.add([folder])
 
     def _add_files(self) -> None:
@@ -193,7 +193,9 @@ class MarksDialog(QDialog):
 
     def _write_feedback(self) -> None:
         register = self.marking.register
-        parent_folder = dialogs.folder(self, tr("Where to make the folder of feedback sheets"))
+        parent_folder = dialogs.choose_folder(
+            self, tr("Where to make the folder of feedback sheets")
+        )
         if not parent_folder:
             return
         folder = os.path.join(parent_folder, file_name(f"{self._title[:40]} - {tr('feedback')}"))

@@ -1,4 +1,7 @@
-"""What menu entries do with the features. Each is imported on first use, for a quick start."""
+"""The actions of the menu entries that need more than one call.
+
+Most import their feature only when they are used, so that the program starts quickly.
+"""
 
 import re
 from functools import partial
@@ -16,163 +19,192 @@ from neurosim.ui.widgets import dialogs
 from neurosim.ui.widgets.mime_data import FilesOrImage, files_or_image_in
 
 
-def ask_title(frame: WindowProtocol) -> None:
+def ask_title(window: WindowProtocol) -> None:
+    """Let the user change the project's title."""
     from neurosim.ui.files import project_title
 
-    project_title.ask_title(frame, frame.session)
+    project_title.ask_title(window, window.session)
 
 
-def fill_export_menu(frame: WindowProtocol, menu: QMenu) -> None:
+def fill_export_menu(window: WindowProtocol, menu: QMenu) -> None:
+    """Fill the Export menu, in which each pane of a visible card can be saved as a picture."""
     from neurosim.ui.files import export_menu
     from neurosim.ui.files.figures import Figure
 
     views = {
         key: Figure(tr(card.panes[key].title), key == card.current, partial(card.pictured, key))
-        for name, card in frame.window_layout.cards.items()
+        for name, card in window.window_layout.cards.items()
         if card.isVisible() and name != "settings"
         for key in card.offered
     }
-    export_menu.fill_export_menu(menu, frame, frame.session, frame.documents.stem, views)
+    export_menu.fill_export_menu(menu, window, window.session, window.documents.stem, views)
 
 
-def paste_table(frame: WindowProtocol) -> None:
-    """Numbers go into the table in hand, or take the place of an exercise's examples."""
-    text, session, table = QApplication.clipboard().text(), frame.session, frame.focusWidget()
+def paste_table(window: WindowProtocol) -> None:
+    """Paste whatever the clipboard holds: numbers, files, an image, a table or a text.
+
+    Numbers go into the table that has the focus, or else replace an exercise's examples.
+    """
+    text = QApplication.clipboard().text()
+    session = window.session
+    table = window.focusWidget()
     if block := blocks.read_block(text):
         if isinstance(table, TableWidget) and table.paste(block):
             return
         if data := blocks.with_examples(session.project.data, block):
-            data_edits.change_data(frame, session, data)
+            data_edits.change_data(window, session, data)
             session.pane_wanted.emit("data")
             return
-    # A spreadsheet offers a picture of its cells too.
     given = files_or_image_in(QApplication.clipboard().mimeData())
-    if given and (isinstance(given, list) or not re.search("[\t\n]", text)):
-        take(frame, given)
+    are_files = isinstance(given, list)
+    # A spreadsheet offers a picture of its cells too, which must not be taken for a photo.
+    looks_like_cells = re.search("[\t\n]", text)
+    if given and (are_files or not looks_like_cells):
+        open_dropped(window, given)
     else:
-        frame.documents.paste(text)
+        window.documents.paste(text)
 
 
-def take(frame: WindowProtocol, given: FilesOrImage) -> None:
+def open_dropped(window: WindowProtocol, given: FilesOrImage) -> None:
+    """Open or predict what was dropped or pasted."""
     from neurosim.ui.shell import drops
 
-    drops.take(frame, given)
+    drops.open_dropped(window, given)
 
 
-def open_pictures(frame: WindowProtocol) -> None:
+def open_pictures(window: WindowProtocol) -> None:
+    """Ask for a folder of photos sorted into classes, and start a project on it."""
     from neurosim.ui.kinds.pictures.importer import PhotoImporter
 
-    if folder := dialogs.folder(frame, tr("A folder with a subfolder for each class")):
-        dialogs.guarded(frame, partial(frame.documents.open_examples, PhotoImporter(), [folder]))
+    if folder := dialogs.choose_folder(window, tr("A folder with a subfolder for each class")):
+        dialogs.guarded(window, partial(window.documents.open_examples, PhotoImporter(), [folder]))
 
 
-def open_text(frame: WindowProtocol) -> None:
+def open_text(window: WindowProtocol) -> None:
+    """Ask for a text file, and start a project on it."""
     from neurosim.data.importing import TEXT_SUFFIXES
 
-    if path := dialogs.file_to_open(frame, tr("Open a text"), {tr("Text"): TEXT_SUFFIXES}):
-        frame.documents.open_text(path)
+    if path := dialogs.file_to_open(window, tr("Open a text"), {tr("Text"): TEXT_SUFFIXES}):
+        window.documents.open_text(path)
 
 
-def collect_pictures(frame: WindowProtocol) -> None:
+def collect_pictures(window: WindowProtocol) -> None:
+    """Open the dialog in which the user gathers photos into classes."""
     from neurosim.ui.kinds.pictures.photos_dialog import PhotosDialog
 
-    session = frame.session
-    PhotosDialog(frame, session.project.data, partial(data_edits.start_on, session)).run()
+    session = window.session
+    PhotosDialog(window, session.project.data, partial(data_edits.start_on, session)).run()
 
 
-def predict_pictures(frame: WindowProtocol) -> None:
+def predict_pictures(window: WindowProtocol) -> None:
+    """Ask for a folder of photos, and show the network's prediction for each."""
     from neurosim.ui.kinds.pictures.importer import PhotoImporter
 
-    if folder := dialogs.folder(frame, tr("Photos to predict")):
-        predict, show = PhotoImporter().predict, frame.window_layout.view
-        dialogs.guarded(frame, partial(predict, frame, [folder], frame.session, show))
+    if folder := dialogs.choose_folder(window, tr("Photos to predict")):
+        show_pane = window.window_layout.view
+        predict = partial(PhotoImporter().predict, window, [folder], window.session, show_pane)
+        dialogs.guarded(window, predict)
 
 
-def pick_data(frame: WindowProtocol, key: str) -> None:
-    data_edits.pick_data(frame.session, key)
-    frame.session.pane_wanted.emit("data_settings")
+def pick_data(window: WindowProtocol, key: str) -> None:
+    """Switch to the built-in data set or generator with this key, and show its settings."""
+    data_edits.pick_data(window.session, key)
+    window.session.pane_wanted.emit("data_settings")
 
 
-def draw_points(frame: WindowProtocol) -> None:
+def draw_points(window: WindowProtocol) -> None:
+    """Start a project whose points the user draws on the plot."""
     from neurosim.ui.plots.predictions.regions import RegionsView
 
-    data_edits.start_on(frame.session, to_draw_on(), tr("My points"), is_ready_made=True)
-    if "regions" not in frame.session.hidden:
-        view = frame.window_layout.view("regions")
+    data_edits.start_on(window.session, to_draw_on(), tr("My points"), is_ready_made=True)
+    if "regions" not in window.session.hidden:
+        view = window.window_layout.view("regions")
         assert isinstance(view, RegionsView)
         view.brush.choose("draw")
 
 
-def draw_symbols(frame: WindowProtocol) -> None:
+def draw_symbols(window: WindowProtocol) -> None:
+    """Open the dialog in which the user draws examples of their own symbols."""
     from neurosim.ui.kinds.pictures.symbols_dialog import SymbolsDialog
 
-    SymbolsDialog(frame, frame.session).run()
+    SymbolsDialog(window, window.session).run()
 
 
-def choose_columns(frame: WindowProtocol) -> None:
+def choose_columns(window: WindowProtocol) -> None:
+    """Open the dialog that says which columns are inputs and which are targets."""
     from neurosim.ui.data.dialogs.columns_dialog import ColumnsDialog
 
-    ColumnsDialog(frame, frame.session).run()
+    ColumnsDialog(window, window.session).run()
 
 
-def predict_file(frame: WindowProtocol) -> None:
+def predict_file(window: WindowProtocol) -> None:
+    """Ask for a file of new examples, and predict them."""
     from neurosim.ui.data import file_predictions
 
-    file_predictions.predict_file(frame, frame.session)
+    file_predictions.predict_file(window, window.session)
 
 
-def write_lesson(frame: WindowProtocol) -> None:
+def write_lesson(window: WindowProtocol) -> None:
+    """Open the lesson editor. If the lesson has marks, first ask whether to mend it or copy it."""
     from neurosim.ui.lessons import editor
 
-    if frame.session.project.marks != Markbook():
+    if window.session.project.marks != Markbook():
         question = tr("This lesson has been handed out, and its file keeps that class's marks.")
-        ways = [tr("Mend its wording, points or right answers"), tr("Make a new version")]
-        way = dialogs.ask(frame, question, ways)
-        if way is None or (way and not frame.documents.leave_marks()):
+        answers = [tr("Mend its wording, points or right answers"), tr("Make a new version")]
+        answer = dialogs.ask(window, question, answers)
+        if answer is None:
             return
-    editor.begin_writing(frame.session)
-    frame.window_layout.bring_forward("lesson_editor").enter()
+        wants_new_version = answer == 1
+        if wants_new_version and not window.documents.leave_marks():
+            return
+    editor.begin_writing(window.session)
+    window.window_layout.bring_forward("lesson_editor").enter()
 
 
-def new_class_test(frame: WindowProtocol) -> None:
+def new_class_test(window: WindowProtocol) -> None:
+    """Ask for a test's exercises and questions, and open it in the lesson editor."""
     from neurosim.teaching.lessons.lesson_pages import open_at_page
     from neurosim.ui.homework.class_test import ClassTestDialog
 
-    if frame.documents.may_drop() and (project := ClassTestDialog(frame).run()):
-        frame.documents.begin(open_at_page(project))
-        frame.session.mark_unsaved()
-        write_lesson(frame)
-        frame.session.say(tr("When it is ready, choose Lessons > Hand out as homework or a test."))
+    if window.documents.may_drop() and (project := ClassTestDialog(window).run()):
+        window.documents.begin(open_at_page(project))
+        window.session.mark_unsaved()
+        write_lesson(window)
+        window.session.say(tr("When it is ready, choose Lessons > Hand out as homework or a test."))
 
 
-def hand_out(frame: WindowProtocol) -> None:
+def hand_out(window: WindowProtocol) -> None:
+    """Open the dialog that hands the lesson out as homework or a test."""
     from neurosim.ui.homework.handing import HandOutDialog
 
-    frame.session.lesson_runner.keep_scene()
-    dialogs.guarded(frame, lambda: HandOutDialog(frame, frame.session, frame.documents).open())
+    window.session.lesson_runner.keep_scene()
+    dialogs.guarded(window, lambda: HandOutDialog(window, window.session, window.documents).open())
 
 
-def mark(frame: WindowProtocol) -> None:
+def mark(window: WindowProtocol) -> None:
+    """Open the dialog that marks the students' hand-ins."""
     from neurosim.ui.homework.marks import MarksDialog
 
-    dialogs.guarded(frame, lambda: MarksDialog(frame, frame.session, frame.documents).open())
+    dialogs.guarded(window, lambda: MarksDialog(window, window.session, window.documents).open())
 
 
-def print_worksheets(frame: WindowProtocol) -> None:
+def print_worksheets(window: WindowProtocol) -> None:
+    """Open the worksheets dialog, or say why this network cannot be worked by hand."""
     from neurosim.export.homework.worksheets import check_by_hand
     from neurosim.ui.files.worksheet_dialog import WorksheetDialog
 
-    if dialogs.guarded(frame, partial(check_by_hand, frame.session.snapshot.compiled)):
-        WorksheetDialog(frame, frame.session).open()
+    if dialogs.guarded(window, partial(check_by_hand, window.session.snapshot.compiled)):
+        WorksheetDialog(window, window.session).open()
 
 
-def show_help(frame: WindowProtocol, title: str, name: str) -> None:
+def show_help(window: WindowProtocol, title: str, name: str) -> None:
+    """Show the page of resources/help with this name, or the shortcuts if the name is empty."""
     from neurosim.ui.shell.help import HelpDialog
 
-    HelpDialog(frame, title, name).show()
+    HelpDialog(window, title, name).show()
 
 
-def show_about(frame: WindowProtocol) -> None:
+def show_about(window: WindowProtocol) -> None:
     from neurosim.ui.shell import about
 
-    about.show_about(frame)
+    about.show_about(window)

@@ -1,4 +1,4 @@
-"""Where something goes that is dropped on the window, pasted into it or opened."""
+"""Deciding what to do with files or an image that are dropped on the window, pasted or opened."""
 
 from functools import partial
 
@@ -11,23 +11,24 @@ from neurosim.ui.widgets import dialogs
 from neurosim.ui.widgets.mime_data import FilesOrImage
 
 
-def take(frame: WindowProtocol, files: FilesOrImage) -> None:
+def open_dropped(window: WindowProtocol, files: FilesOrImage) -> None:
     """Open a project or a data file, or hand examples such as photos to their kind of data.
 
     Examples that the open network can read are predicted, unless they are sorted into classes.
     """
-    dialogs.guarded(frame, partial(_route, frame, files))
+    dialogs.guarded(window, partial(_open_or_predict, window, files))
 
 
-def _route(frame: WindowProtocol, files: FilesOrImage) -> None:
+def _open_or_predict(window: WindowProtocol, files: FilesOrImage) -> None:
     path = "" if isinstance(files, QImage) else files[0]
-    found = None if path and project_file.is_project(path) else importer_for(files)
+    is_project = bool(path) and project_file.is_project(path)
+    found = None if is_project else importer_for(files)
     if found is None:
-        frame.documents.open(path)
+        window.documents.open(path)
         return
     kind, importer = found
-    can_predict = frame.window_layout.isVisible() and kind is kind_ui(frame.session.project.data)
-    if can_predict and not importer.are_for_training(frame, files):
-        importer.predict(frame, files, frame.session, frame.window_layout.view)
+    can_predict = window.window_layout.isVisible() and kind is kind_ui(window.session.project.data)
+    if can_predict and not importer.are_for_training(window, files):
+        importer.predict(window, files, window.session, window.window_layout.view)
     else:
-        frame.documents.open_examples(importer, files)
+        window.documents.open_examples(importer, files)

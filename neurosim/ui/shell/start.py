@@ -16,11 +16,13 @@ from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.widgets import factory, focus, preferences, theme
 from neurosim.ui.widgets.fields import Choice
 from neurosim.ui.widgets.keyboard_pointer import ARROWS
+from neurosim.ui.widgets.preferences.schema import LessonProgress
 
 _COLUMNS = 5
 
 
-def _status(progress: preferences.Progress) -> str:
+def _status(progress: LessonProgress) -> str:
+    """Return the words on a lesson's badge, which say how far the user has got."""
     if progress.done:
         return "✓ " + tr("finished")
     if progress.tally:
@@ -29,11 +31,13 @@ def _status(progress: preferences.Progress) -> str:
 
 
 class LessonTile(QAbstractButton):
+    """A button for one lesson, with its picture, its title and a badge of progress."""
+
     # An arrow key asks for the next tile in its direction.
-    left = Signal(QPointF)
+    arrow_pressed = Signal(QPointF)
 
     def __init__(
-        self, number: int, entry: course.CourseEntry, progress: preferences.Progress | None
+        self, number: int, entry: course.CourseEntry, progress: LessonProgress | None
     ) -> None:
         super().__init__()
         self._title = f"{number}. {entry.title}"
@@ -53,14 +57,14 @@ class LessonTile(QAbstractButton):
         return self.minimumSize()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if way := ARROWS.get(Qt.Key(event.key())):
-            self.left.emit(QPointF(way))
+        if direction := ARROWS.get(Qt.Key(event.key())):
+            self.arrow_pressed.emit(QPointF(direction))
         else:
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, box = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        lit, outline = self.underMouse(), QPainterPath()
+        is_hovered, outline = self.underMouse(), QPainterPath()
         outline.addRoundedRect(box, 8, 8)
         top = box.adjusted(0, 0, 0, -theme.ui(44))
         with QPainter(self) as painter:
@@ -79,7 +83,7 @@ class LessonTile(QAbstractButton):
             place.moveCenter(top.center())
             painter.drawPixmap(place, self._picture, QRectF(self._picture.rect()))
             painter.setClipping(False)
-            painter.strokePath(outline, theme.pen(colours.accent if lit else colours.line))
+            painter.strokePath(outline, theme.pen(colours.accent if is_hovered else colours.line))
             painter.setFont(theme.ui_font(12))
             badge = QRectF(painter.fontMetrics().boundingRect(self.status)).adjusted(-6, -2, 6, 2)
             badge.moveTopRight(top.topRight() + QPointF(-5, 5))
@@ -87,20 +91,25 @@ class LessonTile(QAbstractButton):
                 painter.fillRect(badge, theme.colour(colours.tint))
                 painter.setPen(theme.colour(colours.good if "✓" in self.status else colours.ink))
                 painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, self.status)
-            words = QRectF(box.left() + 10, top.bottom(), box.width() - 16, theme.ui(42))
+            title_box = QRectF(box.left() + 10, top.bottom(), box.width() - 16, theme.ui(42))
             flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
             for size in (13, 11.5, 10):
                 painter.setFont(theme.ui_font(size, True))
-                if painter.boundingRect(words, flags, self._title).height() <= words.height():
+                if (
+                    painter.boundingRect(title_box, flags, self._title).height()
+                    <= title_box.height()
+                ):
                     break
             painter.setPen(theme.colour(colours.ink))
-            painter.drawText(words, flags, self._title)
+            painter.drawText(title_box, flags, self._title)
 
 
 class StartScreen(QWidget):
+    """Shows a tile for each lesson, beside buttons that open other work."""
+
     def __init__(self, window: WindowProtocol) -> None:
         super().__init__()
-        self.setObjectName("desk")
+        self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         documents, remembered = window.documents, preferences.read()
         self._grid, self.tiles = QGridLayout(), []
@@ -110,11 +119,11 @@ class StartScreen(QWidget):
                 tile := LessonTile(index + 1, entry, remembered.lessons.get(entry.name))
             )
             tile.clicked.connect(partial(lambda name, *_: documents.open_lesson(name), entry.name))
-            tile.left.connect(partial(self._move, tile))
+            tile.arrow_pressed.connect(partial(self._move_focus, tile))
         parts = (tile.entry.part for tile in self.tiles)
         self._titles = {part: factory.label(tr(part), "heading") for part in dict.fromkeys(parts)}
         tip = tr("A suggested path through the lessons")
-        self.route = factory.described(Choice(self._follow), tr("Which lessons"), tip)
+        self.route = factory.described(Choice(self._choose_route), tr("Which lessons"), tip)
         self.free_play = factory.button(
             tr("Free play"),
             documents.play_freely,
@@ -158,12 +167,17 @@ class StartScreen(QWidget):
         self.setLayout(factory.row(card, lessons, margin=8, spacing=2))
         self._lay_out(remembered.route if remembered.route in course.COURSE_PATHS else "all")
 
-    def _follow(self, route: str) -> None:
+    def _choose_route(self, route: str) -> None:
+        """Remember which selection of lessons the user has chosen, and show it."""
         preferences.remember(route=route)
         self._lay_out(route)
 
     def _lay_out(self, route: str) -> None:
-        """The whole course stands under its parts' titles. The lab's own lessons always show."""
+        """Put the tiles of a selection of lessons in the grid.
+
+        The whole course stands under the titles of its parts. Lessons that the school has added are
+        always shown.
+        """
         self.route.present(
             {key: tr(each.title) for key, each in course.COURSE_PATHS.items()}, route
         )
@@ -171,27 +185,35 @@ class StartScreen(QWidget):
         for widget in (*self.tiles, *self._titles.values()):
             grid.addWidget(widget, 0, 0)
             widget.hide()
-        shown = (k for k in self.tiles if not (names and k.entry.ships) or k.entry.name in names)
+        shown = (
+            tile
+            for tile in self.tiles
+            if not (names and tile.entry.ships) or tile.entry.name in names
+        )
         for part, tiles in groupby(
-            shown, lambda k: "" if names and k.entry.ships else k.entry.part
+            shown, lambda tile: "" if names and tile.entry.ships else tile.entry.part
         ):
             if part:
                 grid.addWidget(self._titles[part], row, 0, 1, _COLUMNS)
                 self._titles[part].show()
-            for place, tile in enumerate(own := [*tiles]):
+            for place, tile in enumerate(in_part := [*tiles]):
                 grid.addWidget(tile, row + 1 + place // _COLUMNS, place % _COLUMNS)
                 tile.show()
-            row += 2 + len(own) // _COLUMNS
+            row += 2 + len(in_part) // _COLUMNS
         for column in range(_COLUMNS):
             grid.setColumnStretch(column, 1)
 
-    def _move(self, tile: LessonTile, way: QPointF) -> None:
-        """Sideways it goes by their order, and up or down to the nearest."""
+    def _move_focus(self, tile: LessonTile, direction: QPointF) -> None:
+        """Move the focus from a tile: sideways in the tiles' order, or up or down to the
+        nearest.
+        """
         shown = [each for each in self.tiles if not each.isHidden()]
-        if way.x():
-            place = shown.index(tile) + round(way.x())
+        if direction.x():
+            place = shown.index(tile) + round(direction.x())
             ahead = shown[place : place + 1] if place >= 0 else []
         else:
-            ahead = [each for each in shown if (each.y() - tile.y()) * way.y() > 0]
+            ahead = [each for each in shown if (each.y() - tile.y()) * direction.y() > 0]
         if ahead:
-            focus.enter(min(ahead, key=lambda k: (abs(k.y() - tile.y()), abs(k.x() - tile.x()))))
+            focus.enter(
+                min(ahead, key=lambda other: (abs(other.y() - tile.y()), abs(other.x() - tile.x())))
+            )

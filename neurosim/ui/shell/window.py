@@ -53,7 +53,7 @@ class MainWindow(WindowProtocol):
         self.documents.warned.connect(self.warn)
         self.session.changed.connect(self._show_title)
         self.session.data_wanted.connect(self.documents.open)
-        self.documents.examples_opened.connect(partial(commands.take, self))
+        self.documents.examples_opened.connect(partial(commands.open_dropped, self))
         self.documents.changed.connect(self._show_title)
         self.documents.begun.connect(self._show_new_work)
         self.session.lesson_finished.connect(self._finish_lesson)
@@ -165,7 +165,7 @@ class MainWindow(WindowProtocol):
         self.setFocus()
         dropped = event.mimeData()
         if files := files_or_image_in(dropped):
-            handle = partial(commands.take, self, files)
+            handle = partial(commands.open_dropped, self, files)
         else:
             handle = partial(self.documents.paste, dropped.text())
         # It is handled later, since the program that it came from waits until this returns.

@@ -131,7 +131,7 @@ def file_to_save(parent: QWidget, title: str, name: str, file_types: FileTypes) 
     return path
 
 
-def folder(parent: QWidget, title: str) -> str:
+def choose_folder(parent: QWidget, title: str) -> str:
     """Ask for a folder, and return its path, or "" for Cancel."""
     dialog = _file_dialog(parent, title, {})
     dialog.setFileMode(QFileDialog.FileMode.Directory)

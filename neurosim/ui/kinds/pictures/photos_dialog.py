@@ -193,7 +193,7 @@ class PhotosDialog(DataDialog):
         self.present()
 
     def _ask_for_folder(self) -> FilesOrImage:
-        folder = dialogs.folder(self, tr("A folder of pictures"))
+        folder = dialogs.choose_folder(self, tr("A folder of pictures"))
         return [folder] if folder else []
 
     def _on_offered(self, box: ClassBox | None, get_files: Callable[[], FilesOrImage]) -> None:

@@ -13,7 +13,6 @@ from neurosim.language import InputError
 from neurosim.project.files.safe_writing import replacing
 from neurosim.ui.widgets.preferences import migrations, schema
 
-Progress = schema.LessonProgress
 MOST_RECENT = 8
 _FILE_NAME = "preferences.json"
 
