@@ -43,7 +43,7 @@ class OptimizerState:
         self._architecture = architecture
         self._trainings = trainings
         self.optimizer = OPTIMIZERS[trainings[0].optimizer]
-        self.is_plain = all(training.is_plain for training in trainings)
+        self.is_plain_descent = all(training.is_plain_descent for training in trainings)
         self.updates = 0
 
         self.weights = values[0]

@@ -61,7 +61,7 @@ class Training(Record, frozen=True):
         return self.rate * (1 - 0.9 * cooled_share)
 
     @property
-    def is_plain(self) -> bool:
+    def is_plain_descent(self) -> bool:
         """Whether each weight changes by −rate · gradient, and by nothing else."""
         return self.optimizer == "sgd" and not (
             self.l1 or self.l2 or self.clip or self.has_schedule

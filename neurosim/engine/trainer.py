@@ -114,7 +114,7 @@ class Trainer:
             self.updates += 1
 
             # 2. Turn the gradient into a change for each parameter.
-            if optimizer_state.is_plain:
+            if optimizer_state.is_plain_descent:
                 # change = −rate · gradient
                 np.multiply(self.gradient_sum, plain_step, change)
             else:
@@ -152,7 +152,7 @@ class Trainer:
         self.effective_weights = self.parameters.copy() if cut else self.parameters
         self._refresh_effective_weights()
         self._uses_perceptron_shortcut = (
-            self.optimizer_state.is_plain
+            self.optimizer_state.is_plain_descent
             and perceptron_shortcut.applies(self.architecture, self.loader)
         )
         self._workspaces: dict[int, _Workspace] = {}

@@ -116,7 +116,7 @@ def same_scene(table, other):
     return one.tolist() == two.tolist() and next(inputs) == next(inputs)
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if lesson(name).lesson.has_sums])
+@pytest.mark.parametrize("name", [name for name in NAMES if lesson(name).lesson.asks_run_numbers])
 def test_no_table_on_paper_gives_a_number_that_is_asked_for(name, monkeypatch):
     printed, shown = [], number_tables.shown
     monkeypatch.setattr(
@@ -125,7 +125,7 @@ def test_no_table_on_paper_gives_a_number_that_is_asked_for(name, monkeypatch):
     form = AssignmentForm(lesson(name), ADA)
     assert [*form.blocks("")]
     assert printed
-    for question in (question for question in form.questions if question.task.is_sums):
+    for question in (question for question in form.questions if question.task.asks_run_numbers):
         asked = {
             (b.example, *b.quantity[1:3]) for b in question.all_blanks if b.quantity.kind == "sum"
         }
@@ -141,7 +141,7 @@ def test_no_table_on_paper_gives_a_number_that_is_asked_for(name, monkeypatch):
 def test_a_project_shows_no_other_page_with_the_numbers_asked_for_and_lacks_nothing(name):
     given = lesson(name)
     project = assignments.handout(given, ADA)
-    asking = [q for q in assignments.questions_for(given, ADA) if q.task.is_sums]
+    asking = [q for q in assignments.questions_for(given, ADA) if q.task.asks_run_numbers]
     for number, page in enumerate(project.lesson.pages):
         assert page.short_text is None
         is_alone = page.panes == ("lesson",)
@@ -151,18 +151,21 @@ def test_a_project_shows_no_other_page_with_the_numbers_asked_for_and_lacks_noth
                 match[0].lower() for match in SIMULATOR.finditer(lesson_pages.worded(page.text))
             }
             allowed = {"press", "**train**"} if page.has_goal else set()
-            assert spoken <= allowed | ({"type", "press", "window"} if page.has_sums else set())
+            assert spoken <= allowed | (
+                {"type", "press", "window"} if page.asks_run_numbers else set()
+            )
             assert page.has_goal or not re.search(
                 r"\*\*(Train|Step)", lesson_pages.worded(page.text)
             )
-        if asking and not is_alone and (page.wants_simulator or page.has_sums):
+        if asking and not is_alone and (page.wants_simulator or page.asks_run_numbers):
             table = StepTable(lesson_pages.scene_run(project, number)[0], project.notation)
             scene = lesson_pages.scene_page(given.lesson, number)
             for question in asking:
                 is_own = (
-                    page.has_sums and lesson_pages.scene_page(given.lesson, question.page) == scene
+                    page.asks_run_numbers
+                    and lesson_pages.scene_page(given.lesson, question.page) == scene
                 )
-                is_earlier = page.has_sums and number < question.page
+                is_earlier = page.asks_run_numbers and number < question.page
                 assert is_own or is_earlier or not same_scene(table, question.table)
 
 

@@ -156,7 +156,7 @@ def test_the_project_gives_the_formulas_that_the_paper_gives(open_window, name):
     ]
     shown = []
     for number, own in enumerate(given.lesson.pages):
-        if own.has_sums:
+        if own.asks_run_numbers:
             window.session.lesson_runner.turn_to(number)
             shown.append(d.named(d.pane(window, "lesson"), "Formulas").text().split("\n"))
     printed = [

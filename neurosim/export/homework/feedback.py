@@ -69,7 +69,7 @@ class FeedbackForm(WorkedForm):
                 yield self.question_block(question)
                 yield from self._comment(self._scores[question.key].award.comment)
             return
-        if self._entry.hand_in and self.lesson.has_sums:
+        if self._entry.hand_in and self.lesson.asks_run_numbers:
             legend = tr(
                 "✓: right; ✗: wrong; →: follows from an earlier slip. The right number is under it."
             )
@@ -141,7 +141,7 @@ class FeedbackForm(WorkedForm):
     def blocks_after(self, question: Question) -> Iterator[Block]:
         task = question.task
         score = self._scores[question.key]
-        if task.is_sums and self._entry.hand_in:
+        if task.asks_run_numbers and self._entry.hand_in:
             if score.answer.limit and score.award.points is None:
                 yield paragraph(score.answer.limit, "given")
             yield from self._working(question)

@@ -88,7 +88,7 @@ class AssignmentForm:
             part = _part_number(questions)
             yield from _introduction(page, part, words)
             scene = lesson_pages.scene_page(self.lesson, page_index)
-            if any(question.task.is_sums for question in questions):
+            if any(question.task.asks_run_numbers for question in questions):
                 if scene not in part_by_scene:
                     part_by_scene[scene] = part
                     yield from self._givens(scene)
@@ -163,7 +163,7 @@ class AssignmentForm:
             yield Block(f"<table><tr>{self.answer_cell(question)}</tr></table>")
         elif isinstance(task, NumberTask):
             yield self._single_number(question)
-        elif task.is_sums:
+        elif task.asks_run_numbers:
             yield from self._table(question)
         else:
             yield Block(self.written_answer_html(question))
@@ -184,7 +184,7 @@ class AssignmentForm:
         examples_of_run = {
             example
             for other in self.questions
-            if other.task.is_sums and other.table is question.table
+            if other.task.asks_run_numbers and other.table is question.table
             for example in other.examples
         }
         if len(examples_of_run) > 1 or blank.example:
@@ -218,7 +218,7 @@ class AssignmentForm:
         questions = [
             q
             for q in self.questions
-            if q.task.is_sums and lesson_pages.scene_page(self.lesson, q.page) == scene
+            if q.task.asks_run_numbers and lesson_pages.scene_page(self.lesson, q.page) == scene
         ]
         givens = Givens(questions)
         table = givens.table
@@ -273,7 +273,9 @@ class AssignmentForm:
         run, step = lesson_pages.scene_run(project, page)
         project = run.compiled.project
         snapshot = Snapshot(run, Position(step), None, False, project.threshold)
-        return measures.fill_in_measures(words, snapshot, project, self.lesson.pages[page].has_sums)
+        return measures.fill_in_measures(
+            words, snapshot, project, self.lesson.pages[page].asks_run_numbers
+        )
 
 
 def _part_number(questions: list[Question]) -> str:

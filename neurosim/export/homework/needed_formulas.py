@@ -72,7 +72,9 @@ def _quantities(trace_view: TraceView) -> Iterator[Quantity]:
         yield Quantity("sum", layer, _sample_units(trace_view, layer)[0])
         yield from (Quantity("output", layer, unit) for unit in _sample_units(trace_view, layer))
     needs_gradients = (
-        trace_view.trace.size > 1 or compiled.architecture.has_positions or not training.is_plain
+        trace_view.trace.size > 1
+        or compiled.architecture.has_positions
+        or not training.is_plain_descent
     )
     if compiled.has_step_rule:
         yield Quantity("miss")

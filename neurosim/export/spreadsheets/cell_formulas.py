@@ -56,7 +56,7 @@ def workbook_columns(listing: StepListing) -> list[StepColumn]:
     trainings = [compiled.project.training, *(change.training for change in run.changes)]
     optimizer = compiled.project.training.optimizer
     is_summed = compiled.batch > 1 or compiled.architecture.has_positions
-    needs_gradients = is_summed or not all(training.is_plain for training in trainings)
+    needs_gradients = is_summed or not all(training.is_plain_descent for training in trainings)
     by_kind = {column.kind: column for column in listing.table.columns}
     optional = [
         (StepColumn("passed", tr("Kept")), any(compiled.training_setup.dropout[1:])),

@@ -65,7 +65,7 @@ def group_into_stacks(
             compiled.switches,
             training.optimizer,
             # Plain descent rounds differently, so mixing would make a result depend on its company.
-            training.is_plain,
+            training.is_plain_descent,
             compiled.examples if same_data else None,
         )
         groups[key].append(index)

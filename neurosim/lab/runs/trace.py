@@ -246,7 +246,7 @@ _cached_large_trace = lru_cache(maxsize=3)(_replay_batch)
 def _copy_update(trainer: Trainer, state_before: TrainerState, training: Training) -> Update:
     """Copy the numbers of the update that the trainer has just made."""
     optimizer_state = trainer.optimizer_state
-    if optimizer_state.is_plain:
+    if optimizer_state.is_plain_descent:
         # Plain descent goes from the summed gradient to the change in one product, and so has
         # not worked out the gradient that is shown.
         batch_scale = trainer.batch_scale(trainer.batch.target.shape[1])

@@ -239,7 +239,7 @@ class CompiledProject:
         project = self.project
         if (
             project.training.rule == "perceptron"
-            and project.training.is_plain
+            and project.training.is_plain_descent
             and not project.network.input_dropout
             and not project.data.scale
             and not self.encoder.augmenter()

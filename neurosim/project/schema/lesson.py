@@ -50,7 +50,7 @@ class Task(Record, frozen=True, tag_field="kind"):
     points: Annotated[float, Meta(ge=0, le=1000)] = 1
 
     @property
-    def is_sums(self) -> bool:
+    def asks_run_numbers(self) -> bool:
         """Whether its answers are numbers that the engine computes in the scene's run."""
         return isinstance(self, NumberTask | TableTask)
 
@@ -169,9 +169,9 @@ class Page(Record, frozen=True):
     numbers: Annotated[tuple[str, ...], Meta(max_length=30)] = ()
 
     @property
-    def has_sums(self) -> bool:
+    def asks_run_numbers(self) -> bool:
         """Whether any of its tasks asks for numbers of the scene's run."""
-        return any(task.is_sums for task in self.tasks)
+        return any(task.asks_run_numbers for task in self.tasks)
 
     @property
     def has_goal(self) -> bool:
@@ -183,7 +183,7 @@ class Page(Record, frozen=True):
 
         In homework that asks for numbers, any other page only shows its network.
         """
-        return bool(self.has_goal or self.panes or self.controls) and not self.has_sums
+        return bool(self.has_goal or self.panes or self.controls) and not self.asks_run_numbers
 
 
 class Lesson(Record, frozen=True):
@@ -199,12 +199,12 @@ class Lesson(Record, frozen=True):
     formulas: bool = False
 
     @property
-    def has_sums(self) -> bool:
+    def asks_run_numbers(self) -> bool:
         """Whether any of its tasks asks for numbers of a scene's run."""
-        return any(page.has_sums for page in self.pages)
+        return any(page.asks_run_numbers for page in self.pages)
 
     @property
     def asks_numbers(self) -> bool:
         """Whether it asks for any number that the simulator could work out for the student."""
         tasks = (task for page in self.pages for task in page.tasks)
-        return any(task.is_sums or isinstance(task, AnswerTask) for task in tasks)
+        return any(task.asks_run_numbers or isinstance(task, AnswerTask) for task in tasks)

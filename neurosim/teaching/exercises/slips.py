@@ -102,7 +102,7 @@ def first_line(trace_view: TraceView, q: Quantity) -> str:
 
 def reminder(trace_view: TraceView, q: Quantity) -> str:
     """Say how a number is found, in words that do not depend on the answer."""
-    is_simple = trace_view.trace.training.is_plain and trace_view.trace.size == 1
+    is_simple = trace_view.trace.training.is_plain_descent and trace_view.trace.size == 1
     if q.kind == "change" and trace_view.formatter.compiled.has_step_rule and is_simple:
         return tr("The change is the rate, times the unit's error, times this weight's input.")
     return explain(trace_view, q).sentence

@@ -57,7 +57,7 @@ def handout(
     if not lesson.pages[0].scene:
         raise InputError(tr("Capture a scene for the first page before handing the lesson out."))
     for number, page in enumerate(lesson.pages, 1):
-        if page.has_sums and page.has_goal:
+        if page.asks_run_numbers and page.has_goal:
             text = tr(
                 "Page {n} asks for numbers, so homework cannot train there. Move "
                 "its goal to a page of its own.",
@@ -122,7 +122,7 @@ def checked_names(names: Sequence[str]) -> list[str]:
 def _endings(questions: list[Question]) -> Iterator[tuple[object, ...]]:
     """What each table ends on; and the single numbers of each scene, together."""
     numbers: dict[object, list[object]] = {}
-    for question in (question for question in questions if question.task.is_sums):
+    for question in (question for question in questions if question.task.asks_run_numbers):
         blanks = question.all_blanks
         if isinstance(question.task, TableTask):
             last = [
@@ -139,7 +139,7 @@ def needs_simulator(question: Question) -> bool:
     """It cannot be answered on paper or on a web page."""
     if not question.lesson_page.on_paper:
         return True
-    if not question.task.is_sums:
+    if not question.task.asks_run_numbers:
         return isinstance(question.task, GoalTask)
     compiled, first = question.table.compiled, min(question.scene_step, question.examples[0])
     training = compiled.project.training
@@ -186,7 +186,7 @@ def handing_notes(original: Project) -> list[str]:
     ]
     notes = [note for note, numbers in zip(notes, (left_out, doubtful), strict=True) if numbers]
     scenes = ((q, lesson.pages[lesson_pages.scene_page(lesson, q.page) or 0]) for q in questions)
-    if shared := [q.number for q, page in scenes if q.task.is_sums and page.same_numbers]:
+    if shared := [q.number for q, page in scenes if q.task.asks_run_numbers and page.same_numbers]:
         notes.append(tr("Every student has the same numbers in {all}.", all=", ".join(shared)))
     return notes
 

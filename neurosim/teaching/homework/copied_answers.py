@@ -29,7 +29,7 @@ def notes(lesson: Lesson, students: Sequence[Student]) -> list[list[str]]:
     found: list[list[str]] = [[] for _ in students]
     scenes = defaultdict(list)
     for place, answer in enumerate(students[0][1] if students else ()):
-        if answer.task.is_sums:
+        if answer.task.asks_run_numbers:
             scenes[lesson_pages.scene_page(lesson, int(answer.key.partition(".")[0]))].append(place)
         elif isinstance(answer.task, WrittenTask):
             for own, others in _same_words(lesson, students, place):

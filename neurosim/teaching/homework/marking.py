@@ -86,7 +86,7 @@ def _answer(question: Question, typed: dict[str, str], answers: dict[str, str]) 
     task = question.task
     about = question.key, question.number, task
     needs_simulator = assignments.needs_simulator(question)
-    if not task.is_sums:
+    if not task.asks_run_numbers:
         text = typed.get(question.key, "").strip()
         if isinstance(task, ChoiceTask):
             text = {str(n): lesson_pages.worded(each) for n, each in enumerate(task.options)}.get(

@@ -52,7 +52,9 @@ def on_record(markbook: Markbook, marked: Marked) -> Markbook:
 def _share(question: Question, answer: MarkedAnswer, given: dict[str, str]) -> float | None:
     if isinstance(question.task, AnswerTask) and answer.share is not None:
         return float(question.is_done(given))
-    if not question.task.is_sums or all(map(_is_plainly_right, answer.given, answer.values)):
+    if not question.task.asks_run_numbers or all(
+        map(_is_plainly_right, answer.given, answer.values)
+    ):
         return answer.share
     sheet = question.sheet(given)
     return credit_for(

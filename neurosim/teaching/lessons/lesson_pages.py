@@ -75,7 +75,12 @@ def scene_start(project: Project, page: int) -> tuple[Project, int]:
         start = apply_flag(start, name, text)
     # Any other page of homework keeps the teacher's numbers, and so may be stepped freely.
     is_shared = lesson.pages[source].same_numbers and project.work.draw is not None
-    if lesson.homework and project.work.student and lesson.pages[page].has_sums and not is_shared:
+    if (
+        lesson.homework
+        and project.work.student
+        and lesson.pages[page].asks_run_numbers
+        and not is_shared
+    ):
         from neurosim.teaching.exercises.student_starts import version
 
         start = version(start, project.work, asked_examples(lesson, source))
@@ -98,8 +103,8 @@ def turn_to_page(open_project: OpenProject, page: int, afresh: bool = False) -> 
     source = scene_page(lesson, page)
     here = current_page(project)
     # The run behind homework's sums holds their answers, so it neither goes on nor is kept.
-    secret = lesson.homework and here and here.has_sums
-    asks = lesson.pages[page].has_sums or secret
+    secret = lesson.homework and here and here.asks_run_numbers
+    asks = lesson.pages[page].asks_run_numbers or secret
     same = here and source == scene_page(lesson, project.page or 0)
     if source is None or (same and not asks and not afresh):
         return open_project._replace(project=replace(project, page=page))

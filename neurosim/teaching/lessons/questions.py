@@ -70,7 +70,7 @@ class Question:
 
     @property
     def examples(self) -> range:
-        return examples_of(self.task, self.scene_step) if self.task.is_sums else range(0)
+        return examples_of(self.task, self.scene_step) if self.task.asks_run_numbers else range(0)
 
     def blanks(self, example: int) -> list[Blank]:
         if isinstance(self.task, NumberTask):
@@ -115,7 +115,7 @@ class Question:
 
     def left_blank(self, answers: Mapping[str, str]) -> int:
         """How many of its answers have not been given."""
-        if self.task.is_sums:
+        if self.task.asks_run_numbers:
             return sum(not self.given(answers, blank).strip() for blank in self.all_blanks)
         return int(not answers.get(self.key, "").strip())
 
@@ -132,7 +132,7 @@ class Question:
 
     def is_done(self, answers: Mapping[str, str]) -> bool:
         answer = answers.get(self.key, "")
-        if self.task.is_sums:
+        if self.task.asks_run_numbers:
             return self.open_blank(answers) is None
         if isinstance(self.task, ChoiceTask) and self.task.right is not None:
             return answer == str(self.task.right)
@@ -147,7 +147,7 @@ def has_key(task: AnyTask) -> bool:
         return task.right is not None
     if isinstance(task, AnswerTask):
         return task.answer is not None
-    return task.is_sums or isinstance(task, GoalTask)
+    return task.asks_run_numbers or isinstance(task, GoalTask)
 
 
 def _is_near(text: str, answer: float, tolerance: float) -> bool:
@@ -178,7 +178,7 @@ def all_questions(project: Project) -> list[Question]:
         return lazy_scene_table(*scene_run(project, page))()
 
     for number, page in enumerate(lesson.pages):
-        source = scene_page(lesson, number), page.has_sums
+        source = scene_page(lesson, number), page.asks_run_numbers
         found += page_questions(
             lesson, number, scenes.setdefault(source, cache(partial(made, number)))
         )
@@ -188,7 +188,7 @@ def all_questions(project: Project) -> list[Question]:
 def earliest_waiting_position(lesson: Lesson, page: int, scene: Shown) -> Position:
     """Just before the first number that any page asks of this page's scene."""
     pages = pages_sharing_scene(lesson, scene_page(lesson, page) or 0)
-    asked = (q for n in pages for q in page_questions(lesson, n, scene) if q.task.is_sums)
+    asked = (q for n in pages for q in page_questions(lesson, n, scene) if q.task.asks_run_numbers)
     return min(question.waiting_at(question.all_blanks[0]) for question in asked)
 
 

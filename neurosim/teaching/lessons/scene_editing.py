@@ -31,7 +31,9 @@ def is_moment_fixed(project: Project) -> bool:
     assert lesson
     source = lesson_pages.scene_page(lesson, project.page or 0) or 0
     pages = [lesson.pages[number] for number in lesson_pages.pages_sharing_scene(lesson, source)]
-    return project.marks != Markbook() or any(page.has_sums or page.has_goal for page in pages)
+    return project.marks != Markbook() or any(
+        page.asks_run_numbers or page.has_goal for page in pages
+    )
 
 
 def shows_scene(open_project: OpenProject) -> bool:

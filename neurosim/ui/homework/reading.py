@@ -127,7 +127,7 @@ class AnswerDetail(QWidget):
         given = answer.given[0]
         if answer.is_blank:
             return tr("Left blank")
-        if task.is_sums:
+        if task.asks_run_numbers:
             lines = corrections(self._marking.register.original, entry.work, answer.key)
             return "\n".join(filter(None, [answer.limit, *lines])) or "✓ " + tr("Right")
         if isinstance(task, GoalTask):

@@ -130,7 +130,7 @@ class LessonEditor(View):
                 tr("The page will open on the data, network and moment that are on screen now"),
             ),
             factory.label(self._scene_note(), "faint"),
-            *([self._same_numbers()] if page.scene and lesson.has_sums else []),
+            *([self._same_numbers()] if page.scene and lesson.asks_run_numbers else []),
             factory.row(
                 self._keys(
                     tr("Panels"),

@@ -166,7 +166,10 @@ class LessonView(View):
     def _formulas(self) -> list[factory.Part]:
         """Return the formulas that the assignment's paper gives for this page's numbers."""
         lesson_runner, project = self.session.lesson_runner, self.session.project
-        lesson, own = project.lesson, [q for q in lesson_runner.questions if q.task.is_sums]
+        lesson, own = (
+            project.lesson,
+            [q for q in lesson_runner.questions if q.task.asks_run_numbers],
+        )
         if not (lesson and lesson.homework and lesson.formulas and own):
             return []
 
@@ -175,7 +178,10 @@ class LessonView(View):
 
         pages = pages_sharing_scene(lesson, scene_page(lesson, own[0].page) or 0)
         asking = [
-            q for page in pages for q in page_questions(lesson, page, scene) if q.task.is_sums
+            q
+            for page in pages
+            for q in page_questions(lesson, page, scene)
+            if q.task.asks_run_numbers
         ]
         lines = factory.label("\n".join(Givens(asking).formulas()))
         return [factory.label(tr("Formulas"), "strong"), factory.described(lines, tr("Formulas"))]

@@ -262,7 +262,7 @@ class WrittenBox(TaskBox):
 
 def _givens(session: Session, question: Question) -> str:
     """What homework's sums rest on, whether or not the teacher has written it on the page."""
-    if not (session.lesson_runner.is_homework and question.task.is_sums):
+    if not (session.lesson_runner.is_homework and question.task.asks_run_numbers):
         return ""
     table, example = question.table, question.all_blanks[0].example
     is_forward = all(

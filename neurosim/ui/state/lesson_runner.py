@@ -287,7 +287,7 @@ class LessonRunner:
             open_tasks = [
                 question.task
                 for question in self.questions
-                if question.task.is_sums
+                if question.task.asks_run_numbers
                 and (self.is_homework or not question.is_done(self.answers))
             ]
             return restrictions.while_asking(page, open_tasks, in_table=bool(self.table_question))
@@ -299,7 +299,7 @@ class LessonRunner:
         """Return the open project on another page, with its scene as the student left it."""
         project, lesson = open_project.project, open_project.project.lesson
         assert lesson
-        if self.page and not self.page.has_sums and not afresh:
+        if self.page and not self.page.asks_run_numbers and not afresh:
             self._left_scenes[lesson_pages.scene_page(lesson, project.page or 0)] = open_project
         turned = lesson_pages.turn_to_page(open_project, page, afresh)
         left = self._left_scenes.pop(lesson_pages.scene_page(lesson, page), None)
@@ -307,7 +307,7 @@ class LessonRunner:
             not left
             or afresh
             or turned.run is open_project.run
-            or lesson.pages[page].has_sums
+            or lesson.pages[page].asks_run_numbers
             or left.project.lesson != lesson
         ):
             return turned
@@ -330,7 +330,7 @@ class LessonRunner:
             return
         number = project.page or 0
         try:
-            if page.has_sums:
+            if page.asks_run_numbers:
                 scene = lazy_scene_table(*lesson_pages.scene_run(project, number))
                 self._earliest = earliest_waiting_position(project.lesson, number, scene)
             else:
@@ -354,7 +354,7 @@ class LessonRunner:
     def _find_open_question(self) -> OpenQuestion | None:
         if self._practice:
             return self._go_on_practising()
-        asking = [question for question in self.questions if question.task.is_sums]
+        asking = [question for question in self.questions if question.task.asks_run_numbers]
         if self.is_homework:
             # Its answers are not judged, so they stay open. A table to fill in comes first.
             asking.sort(key=lambda question: not isinstance(question.task, TableTask))
@@ -385,7 +385,7 @@ class LessonRunner:
             return self._earliest
         positions = [open_question.question.waiting_at(open_question.blank)]
         for question in self.questions:
-            if question.task.is_sums and (blank := question.open_blank(self.answers)):
+            if question.task.asks_run_numbers and (blank := question.open_blank(self.answers)):
                 positions.append(question.waiting_at(blank))
         return min(positions)
 

@@ -59,7 +59,7 @@ def of_homework_page(lesson: Lesson, page: Page) -> Restrictions:
         needs_no_network = is_written and not (page.scene or page.text)
         panes = {"lesson"} if needs_no_network else {"lesson", "network"}
         return Restrictions(frozenset(panes), _ALL_ACTIONS)
-    if lesson.has_sums:
+    if lesson.asks_run_numbers:
         # With the weights of another page typed in, this one would work out that page's sums.
         needs_weights = page.has_goal or any(key.endswith("sliders") for key in page.controls)
         locked = {"export"} if needs_weights else {"export", "edit_weights"}
