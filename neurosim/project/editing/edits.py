@@ -260,7 +260,7 @@ def set_data(project: Project, data: Data) -> Project:
     return set_activation(replace(project, data=data), last, output)
 
 
-def started_on(project: Project, fresh: Project) -> Project:
+def with_setup_of(project: Project, fresh: Project) -> Project:
     """Return the project with another's data, network and training. Its lesson stays."""
     has_same_rows = project.data.rows == fresh.data.rows
     view = project.view

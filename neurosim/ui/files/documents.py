@@ -123,7 +123,7 @@ class Documents(QObject):
 
     def _set_scene(self, fresh: Project) -> None:
         def edit(project: Project) -> Project:
-            project = edits.started_on(project, fresh)
+            project = edits.with_setup_of(project, fresh)
             return replace(project, notation=fresh.notation, view=fresh.view, threshold=0.5)
 
         self._session.alter(

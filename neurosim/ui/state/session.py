@@ -271,7 +271,7 @@ class Session(QObject):
 
     def start_on(self, fresh: Project, is_ready_made: bool = False) -> None:
         """Take another project's data, network and training. A lesson and its answers stay."""
-        edit = partial(edits.started_on, fresh=fresh)
+        edit = partial(edits.with_setup_of, fresh=fresh)
         self.alter(lambda open_project: open_project.edited(edit), is_ready_made=is_ready_made)
 
     def set_weights(self, values: dict[int, float], merge: object = None) -> None:

@@ -28,7 +28,7 @@ def set_tokens(project: Project, by: TokenUnit | None, is_list: bool | None = No
     if (by, is_list) == (text.by, text.is_list):
         return project
     data = project.data.recut(by=by, is_list=is_list)
-    return edits.started_on(project, project_for(data, project.title, model_of(project)))
+    return edits.with_setup_of(project, project_for(data, project.title, model_of(project)))
 
 
 SETTINGS: tuple[Setting, ...] = (
