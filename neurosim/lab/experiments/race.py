@@ -195,7 +195,10 @@ class Race(BackgroundJob):
         return [np.array(states), scores, *weights]
 
     def load_findings(self, findings: Sequence[Array]) -> None:
+        from neurosim.project.migrations.races_2 import with_result_columns
+
         states, scores, *weights_by_lane = findings
+        states = with_result_columns(states)
         runners = self._new_runners()
         for runner, state in zip(runners, states.tolist(), strict=True):
             points, epoch, verdict = map(int, state[:3])

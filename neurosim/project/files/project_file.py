@@ -189,8 +189,7 @@ def decode(raw: bytes, archive: "ZipFile | None" = None) -> Project:
     except (RecursionError, ValueError, OverflowError) as error:
         raise InputError(tr("The project file is damaged or incomplete.")) from error
     project = after_decoding(project)
-    if header.format == FORMAT and not project.race.outcomes:
-        # Nothing can need migrating, so the migrations are not even imported.
+    if header.format == FORMAT:
         return project
     from neurosim.project.migrations import migrated
 

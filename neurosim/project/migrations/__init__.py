@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from neurosim.project.migrations.format_1 import from_format_1
 from neurosim.project.migrations.format_2 import from_format_2
-from neurosim.project.migrations.races_2 import with_races_completed
 from neurosim.project.schema.document import FORMAT, Project
 
 
@@ -18,6 +17,4 @@ def migrated(project: Project, format: int) -> Project:
         project = from_format_1(project)
     if format <= 2:
         project = from_format_2(project)
-    # Release 0.3.0 saves an older race again as it found it, so format 3 may hold one too.
-    project = with_races_completed(project)
     return replace(project, format=FORMAT)
