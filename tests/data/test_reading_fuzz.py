@@ -13,7 +13,7 @@ from neurosim.data.importing import (
     interpret,
     load,
     load_text,
-    match,
+    match_examples,
     read_text,
 )
 from neurosim.lab.runs.open_project import OpenProject
@@ -73,7 +73,7 @@ def is_usable(loader, given, chance):
     with suppress(InputError):
         source = loader(given)
         with suppress(InputError):
-            rows = answered(partial(match, source, KNOWN), choices, chance).rows
+            rows = answered(partial(match_examples, source, KNOWN), choices, chance).rows
             assert rows.words == KNOWN.rows.words
         data = answered(partial(interpret, source), choices, chance).data
         assert len(set(data.columns)) == len(data.rows.cells()[0])
