@@ -28,7 +28,7 @@ from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, digests
 from neurosim.ui.canvas.drawing.base import Drawing
 from neurosim.ui.files.figures import as_image
-from neurosim.ui.homework.marks import MarksDialog
+from neurosim.ui.homework.marks_dialog import MarksDialog
 from neurosim.ui.lessons.biology import BiologyView
 from neurosim.ui.shell import application, commands
 from neurosim.ui.shell.window import MainWindow

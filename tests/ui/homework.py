@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint
 
-from neurosim.ui.homework.handing import HandOutDialog
-from neurosim.ui.homework.marks import MarksDialog
+from neurosim.ui.homework.hand_out_dialog import HandOutDialog
+from neurosim.ui.homework.marks_dialog import MarksDialog
 from tests.ui import driving as d
 
 

@@ -17,9 +17,9 @@ from neurosim.project.schema.lesson import Page
 from neurosim.project.schema.markbook import Earned, Markbook
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, lesson_pages
-from neurosim.ui.homework.handing import HandOutDialog
-from neurosim.ui.homework.marks import MarksDialog
-from neurosim.ui.lessons.handing_out import handing_out
+from neurosim.ui.homework.hand_out_dialog import HandOutDialog
+from neurosim.ui.homework.marks_dialog import MarksDialog
+from neurosim.ui.lessons.handout_fields import handout_fields
 from neurosim.ui.widgets import theme
 from tests.classes import answered, original, student
 from tests.cli.test_fair_marks import CASES, page
@@ -54,7 +54,7 @@ def test_the_latest_counts_until_the_teacher_chooses_another_and_the_choice_is_k
         (folder / f"{name}.json").write_text(saved)
     dialog = marking(window, folder)
     assert (mark_of(dialog, "Ada Rossi"), d.cells(dialog.table)[0][-1]) == (60, "2 hand-ins.")
-    d.pick(dialog.reading.versions, "2027-03-01 10:00  b.json")
+    d.pick(dialog.detail.versions, "2027-03-01 10:00  b.json")
     assert mark_of(dialog, "Ada Rossi") == 80
     dialog.close()
     path, window = window.documents.path, open_window()
@@ -69,8 +69,8 @@ def test_the_first_sittings_file_waits_for_the_teachers_word(open_window, tmp_pa
         None,
         "Other numbers.",
     )
-    assert "not the numbers that Rossi Maria" in dialog.reading.notes.text()
-    d.pick(dialog.reading.versions, dialog.reading.versions.itemText(1))
+    assert "not the numbers that Rossi Maria" in dialog.detail.notes.text()
+    d.pick(dialog.detail.versions, dialog.detail.versions.itemText(1))
     assert mark_of(dialog, "Rossi Maria") == 100
 
 
@@ -78,9 +78,9 @@ def test_the_lesson_that_ships_marks_nobodys_own_numbers(open_window):
     window = open_window()
     window.documents.open_lesson("backpropagation")
     dialog = marking(window, CASES / "resit/in")
-    assert (mark_of(dialog, "Rossi Maria"), dialog.reading.versions.isVisible()) == (None, False)
+    assert (mark_of(dialog, "Rossi Maria"), dialog.detail.versions.isVisible()) == (None, False)
     d.click_cell(dialog.table, 0, 2)
-    assert not dialog.reading.text.toPlainText()
+    assert not dialog.detail.text.toPlainText()
     d.answer(lambda asked: asked.reject())
     dialog.close()
 
@@ -90,7 +90,7 @@ def test_the_last_releases_marks_outlive_a_new_save_and_change_only_when_asked(
 ):
     window = opened(open_window, FOLDER / "2-marks-exercises.neurosim", tmp_path)
     dialog = marking(window)
-    d.type_in(dialog.reading.comment, "Good.")
+    d.type_in(dialog.detail.comment, "Good.")
     dialog.close()
     saved = project_file.load(window.documents.path)
     assert all(each.earned for each in saved.marks.hand_ins if not each.trouble)
@@ -102,7 +102,7 @@ def test_the_last_releases_marks_outlive_a_new_save_and_change_only_when_asked(
     assert (mark_of(dialog, "Conti Cy") < 6, dialog.again.isVisible()) == (True, False)
     assert (mark_of(dialog, "Rossi Ada"), mark_of(dialog, "Gallo Dino")) == (9.75, 5.5)
     d.click_cell(dialog.table, row_of(dialog, "Conti Cy"), 2)
-    assert "same wrong rule" in dialog.reading.text.toPlainText()
+    assert "same wrong rule" in dialog.detail.text.toPlainText()
 
 
 def test_points_on_record_stand_but_a_mended_right_answer_counts(open_window, tmp_path):
@@ -130,7 +130,7 @@ def test_no_note_of_the_register_is_cut_short(open_window, tmp_path, language):
     dialog.show()
     metrics, notes = (
         QFontMetrics(theme.font(12 * dialog.table.column_layout.size)),
-        dialog.reading.notes,
+        dialog.detail.notes,
     )
     for row, entry in enumerate(dialog.marking.register.entries):
         d.click_cell(dialog.table, row, 1)
@@ -172,8 +172,8 @@ def test_the_dialog_warns_of_iphones_and_leaves_the_formulas_out_of_projects_too
     window = open_window(original())
     d.choose(window.menus, "Lessons", "Hand out as homework or a test…")
     dialog = window.findChild(HandOutDialog)
-    assert dialog.apple.isVisible()
-    assert "iPhone" in dialog.apple.text()
+    assert dialog.iphone_note.isVisible()
+    assert "iPhone" in dialog.iphone_note.text()
     dialog.names.field.setPlainText("Ada")
     d.click(dialog.boxes["formulas"], QPoint(8, 10))
     d.answer(tmp_path)
@@ -206,7 +206,9 @@ def test_a_page_whose_scene_holds_an_answer_has_no_panels_and_can_still_be_done(
 
 def test_a_teacher_writes_how_a_page_is_handed_out(qtbot):
     keys = {}
-    qtbot.addWidget(fold := handing_out(Page(text="Press Train."), lambda **new: keys.update(new)))
+    qtbot.addWidget(
+        fold := handout_fields(Page(text="Press Train."), lambda **new: keys.update(new))
+    )
     fold.show()
     d.click(fold.button)
     QTest.keyClicks(d.named(fold, "Short text"), "Short")

@@ -10,8 +10,8 @@ from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.teaching.exercises.blanks import cell_blanks
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.lessons import course, lesson_pages
-from neurosim.ui.homework.class_settings import ClassDialog
-from neurosim.ui.homework.handing import HandOutDialog
+from neurosim.ui.homework.class_dialog import ClassDialog
+from neurosim.ui.homework.hand_out_dialog import HandOutDialog
 from tests.classes import NAMES, WHY, answered, original, start_of, student
 from tests.ui import driving as d
 from tests.ui.homework import handed_out, marking
@@ -41,8 +41,8 @@ def test_from_the_class_list_to_marks_that_are_kept_and_joined_by_late_work(open
     assert dialog.status.text() == "2 marked · 2 missing · 2 answers to read"
     d.click(dialog.read_next)
     for text, points in ((WHY, "2"), ("<b>No", "0,5")):
-        assert dialog.reading.text.toPlainText() == text
-        d.type_in(dialog.reading.points, points)
+        assert dialog.detail.text.toPlainText() == text
+        d.type_in(dialog.detail.points, points)
     assert not dialog.read_next.isEnabled()
     # On paper.
     d.click_cell(dialog.table, 3, 2)
@@ -61,16 +61,16 @@ def test_from_the_class_list_to_marks_that_are_kept_and_joined_by_late_work(open
         ["Dino Gallo", "50 ✗"],
     ]
     d.click_cell(dialog.table, 3, 1)
-    d.type_in(dialog.reading.points, "101")
-    assert "from 0 to 100" in dialog.reading.points.refusal
-    d.type_in(dialog.reading.points, "60")
+    d.type_in(dialog.detail.points, "101")
+    assert "from 0 to 100" in dialog.detail.points.refusal
+    d.type_in(dialog.detail.points, "60")
     assert marks(dialog)[3] == ["Dino Gallo", "60 *"]
     d.answer(tmp_path)
     d.click(d.named(dialog, "Feedback sheets…"))
     assert len(os.listdir(tmp_path / "Test - feedback")) == 4
     d.click_cell(dialog.table, 2, 0)
     d.answer("Remove")
-    d.click(dialog.reading.remove)
+    d.click(dialog.detail.remove)
     assert d.cells(dialog.table)[2][-1] == "Nothing handed in."
     dialog.close()
     assert len(project_file.load(path).marks.hand_ins) == 2

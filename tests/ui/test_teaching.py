@@ -185,10 +185,10 @@ def test_homework_is_handed_out_done_and_marked(open_window, tmp_path):
         ["0.neurosim", *[""] * 5, "File not read."],
     ]
     click_cell(dialog.table, 2, 0)
-    assert dialog.reading.notes.text() == "The project file is damaged or incomplete."
+    assert dialog.detail.notes.text() == "The project file is damaged or incomplete."
     click_cell(dialog.table, 0, 2)
-    assert dialog.reading.notes.text() == "Not final. Still to mark: 2.2."
-    slip, *carried = dialog.reading.text.toPlainText().splitlines()
+    assert dialog.detail.notes.text() == "Not final. Still to mark: 2.2."
+    slip, *carried = dialog.detail.text.toPlainText().splitlines()
     assert slip.startswith("sum (example 1): ")
     assert [line.endswith("(follows from an earlier slip)") for line in (slip, *carried)] == [
         False

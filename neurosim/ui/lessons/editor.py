@@ -1,4 +1,9 @@
-"""Writing a lesson in the window, page by page."""
+"""The pane in which a teacher writes a lesson, one page at a time.
+
+A page's "scene" is the data, the network and the point of training on which it opens. A page with
+no scene goes on from the page before. Every change here is an edit of the project, and so can be
+undone.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -18,7 +23,7 @@ from neurosim.teaching.lessons.kept_answers import with_edited_lesson
 from neurosim.teaching.lessons.lesson_pages import reworded, worded
 from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.lessons import picture
-from neurosim.ui.lessons.handing_out import handing_out
+from neurosim.ui.lessons.handout_fields import handout_fields
 from neurosim.ui.lessons.task_editors import KINDS, TaskEditor, new_task
 from neurosim.ui.settings.form import Fold
 from neurosim.ui.state.cards import CARD_TITLES, PANES
@@ -28,6 +33,7 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import dialogs, factory, theme
 from neurosim.ui.widgets.fields import Choice
 
+# What a page can hide or lock besides single settings, by the key that it stores.
 ABILITIES = {
     "train": tr_noop("Train"),
     "step": tr_noop("Step, rewind and reset"),
@@ -38,11 +44,15 @@ ABILITIES = {
     "open_test": tr_noop("Open the test set"),
     "diagnoses": tr_noop("Diagnoses"),
 }
+# What a page can show on itself besides single settings.
 SLIDERS = {
     "sliders": tr_noop("Sliders for the weights"),
     "all_sliders": tr_noop("Sliders for inputs and weights"),
 }
-_MOST_PAGES, _MOST_TASKS = 100, 30
+_MAX_PAGES = 100
+_MAX_TASKS = 30
+# The height of a field for a short text.
+_LINE_HEIGHT = 46
 
 
 def begin_writing(session: Session) -> None:
@@ -54,10 +64,14 @@ def begin_writing(session: Session) -> None:
 
 
 class LessonEditor(View):
+    """A form for the open page's text, picture, scene, controls and tasks, with a menu of pages."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.pages = factory.described(Choice(self._go_to), tr("Page"))
-        menu = factory.menu_tool(tr("Pages"), self._fill_pages, tr("Add, move or remove pages"), "")
+        menu = factory.menu_tool(
+            tr("Pages"), self._fill_pages_menu, tr("Add, move or remove pages"), ""
+        )
         preview = factory.button(
             tr("Preview"),
             partial(self._attempt, self._preview),
@@ -70,8 +84,10 @@ class LessonEditor(View):
         layout = factory.column(top, self._slot, factory.row(None, preview, margin=9), spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        # The lesson and the page that the fields show. Typing in them keeps this up to date.
-        self._shown: object = None
+        # The lesson and the page's index that the form shows. It is built again if they differ
+        # from the project's.
+        self._shown: tuple[Lesson, int] | None = None
+        self._task_editors: list[TaskEditor] = []
 
     @property
     def lesson(self) -> Lesson:
@@ -79,69 +95,85 @@ class LessonEditor(View):
         return self.session.project.lesson
 
     @property
-    def number(self) -> int:
+    def page_index(self) -> int:
         return self.session.project.page or 0
 
     @property
     def page(self) -> Page:
-        return self.lesson.pages[self.number]
+        return self.lesson.pages[self.page_index]
 
     def refresh(self) -> None:
-        if self.session.project.lesson and self._shown != (shown := (self.lesson, self.number)):
-            self._shown = shown
+        if not self.session.project.lesson:
+            return
+        if self._shown != (self.lesson, self.page_index):
+            self._shown = (self.lesson, self.page_index)
             self._build()
-        if self.session.project.lesson:
-            self.pages.present(
-                {n: f"{n + 1}. {worded(page.title)}" for n, page in enumerate(self.lesson.pages)},
-                self.number,
-            )
+        titles = {
+            index: f"{index + 1}. {worded(page.title)}"
+            for index, page in enumerate(self.lesson.pages)
+        }
+        self.pages.present(titles, self.page_index)
 
     def _build(self) -> None:
-        page, lesson = self.page, self.lesson
+        """Make the form for the open page, and keep the scroll position."""
+        self._task_editors = [
+            TaskEditor(task, self.session.snapshot.architecture, partial(self._set_task, index))
+            for index, task in enumerate(self.page.tasks)
+        ]
+        form = factory.column(
+            *self._text_parts(),
+            *self._picture_parts(),
+            *self._scene_parts(),
+            *self._checklist_rows(),
+            *(editor.widget for editor in self._task_editors),
+            _wide_menu(tr("Add a question"), self._fill_task_kinds),
+            handout_fields(self.page, partial(self._set_page, keep_form=True)),
+            self._whole_lesson_section(),
+            None,
+            margin=9,
+        )
+        old = self._slot.content
+        top = old.verticalScrollBar().value() if isinstance(old, QScrollArea) else 0
+        area = factory.scrolling(form)
+        self._slot.fill(area)
+        # It has its height only after the next layout.
+        QTimer.singleShot(0, area, partial(area.verticalScrollBar().setValue, top))
+
+    def _text_parts(self) -> list[QWidget]:
+        title = self._page_text_field("title", tr("Title of the page"))
+        text = self._page_text_field(
+            "text", tr("Text of the page. **This** is bold, and $w_1 x^2$ a formula."), height=130
+        )
+        return [title, text, _wide_menu(tr("Insert a live number"), partial(_fill_measures, text))]
+
+    def _scene_parts(self) -> list[QWidget]:
+        capture = factory.button(
+            tr("Capture the scene"),
+            partial(self._attempt, self._capture_scene),
+            tr("The page will open on the data, network and moment that are on screen now"),
+        )
+        parts: list[QWidget] = [capture, factory.label(self._scene_note(), "faint")]
+        if self.page.scene and self.lesson.asks_run_numbers:
+            parts.append(self._same_numbers_box())
+        return parts
+
+    def _checklist_rows(self) -> list[factory.Part]:
+        """Return the menus that choose the page's panes, and the controls to show, hide or lock."""
         settings = {key: setting.title for key, setting in CONTROLS.items()}
-        panes = {
+        pane_titles = {
             pane.key: f"{tr(pane.title)} ({tr(CARD_TITLES[card]).lower()})"
-            for card, each in PANES.items()
-            for pane in each
+            for card, panes in PANES.items()
+            for pane in panes
             if not pane.key.startswith("lesson")
         }
-        self._editors = [
-            TaskEditor(task, self.session.snapshot.architecture, partial(self._set_task, n))
-            for n, task in enumerate(page.tasks)
-        ]
-        parts: list[factory.Part] = [
-            self._words(
-                tr("Title of the page"),
-                worded(page.title),
-                0,
-                lambda text: self._set_page(True, title=reworded(self.page.title, text)),
-            ),
-            self._words(
-                tr("Text of the page. **This** is bold, and $w_1 x^2$ a formula."),
-                worded(page.text),
-                130,
-                lambda text: self._set_page(True, text=reworded(self.page.text, text)),
-            ),
-            _wide_menu(tr("Insert a live number"), self._fill_measures),
-            *self._picture_parts(),
-            factory.button(
-                tr("Capture the scene"),
-                partial(self._attempt, self._capture),
-                tr("The page will open on the data, network and moment that are on screen now"),
-            ),
-            factory.label(self._scene_note(), "faint"),
-            *([self._same_numbers()] if page.scene and lesson.asks_run_numbers else []),
+        panes_tip = tr(
+            "The panels to show. With none ticked, all are; but homework that asks "
+            "for numbers shows only the network."
+        )
+        return [
             factory.row(
-                self._keys(
-                    tr("Panels"),
-                    "panes",
-                    panes,
-                    tr(
-                        "The panels to show. With none ticked, all are; but homework that asks "
-                        "for numbers shows only the network."
-                    ),
-                ),
-                self._keys(
+                self._checklist(tr("Panels"), "panes", pane_titles, panes_tip),
+                self._checklist(
                     tr("On the page"),
                     "controls",
                     SLIDERS | settings,
@@ -149,53 +181,41 @@ class LessonEditor(View):
                 ),
             ),
             factory.row(
-                self._keys(
+                self._checklist(
                     tr("Hide"),
                     "hidden",
                     ABILITIES | settings,
                     tr("Controls that students do not see"),
                 ),
-                self._keys(
+                self._checklist(
                     tr("Lock"),
                     "locked",
                     ABILITIES | settings,
                     tr("Controls that students see but cannot use"),
                 ),
             ),
-            *(editor.widget for editor in self._editors),
-            _wide_menu(tr("Add a question"), self._fill_kinds),
-            handing_out(page, partial(self._set_page, True)),
         ]
-        whole = factory.column(
-            self._words(
-                tr("Title of the lesson"),
-                worded(lesson.title),
-                0,
-                lambda text: self._set_lesson(True, title=reworded(self.lesson.title, text)),
-            ),
-            self._words(
-                tr("Note for the teacher: aim, time, common mistakes"),
-                worded(lesson.note),
-                100,
-                lambda text: self._set_lesson(True, note=reworded(self.lesson.note, text)),
-            ),
-        )
-        fold = Fold(tr("The whole lesson"), factory.holding(whole))
-        old, area = (
-            self._slot.content,
-            factory.scrolling(factory.column(*parts, fold, None, margin=9)),
-        )
-        top = old.verticalScrollBar().value() if isinstance(old, QScrollArea) else 0
-        self._slot.fill(area)
-        # It has its height only after the next layout.
-        QTimer.singleShot(0, area, partial(area.verticalScrollBar().setValue, top))
 
-    def _same_numbers(self) -> QWidget:
+    def _whole_lesson_section(self) -> Fold:
+        title = _text_field(
+            tr("Title of the lesson"),
+            worded(self.lesson.title),
+            lambda text: self._set_lesson(keep_form=True, title=reworded(self.lesson.title, text)),
+        )
+        note = _text_field(
+            tr("Note for the teacher: aim, time, common mistakes"),
+            worded(self.lesson.note),
+            lambda text: self._set_lesson(keep_form=True, note=reworded(self.lesson.note, text)),
+            height=100,
+        )
+        return Fold(tr("The whole lesson"), factory.holding(factory.column(title, note)))
+
+    def _same_numbers_box(self) -> QWidget:
         text = tr("The same weights for all")
         tip = tr("In homework each student gets other weights. Tick this if your text states them.")
         box = factory.described(QCheckBox(text), text, tip)
         box.setChecked(self.page.same_numbers)
-        box.clicked.connect(lambda is_on: self._set_page(True, same_numbers=is_on))
+        box.clicked.connect(lambda is_on: self._set_page(keep_form=True, same_numbers=is_on))
         return box
 
     def _picture_parts(self) -> list[QWidget]:
@@ -203,77 +223,74 @@ class LessonEditor(View):
             return [factory.button(tr("Add a picture…"), partial(self._attempt, self._add_picture))]
         return [
             picture.PictureBox(self.page.picture, worded(self.page.caption)),
-            self._words(
-                tr("Caption of the picture"),
-                worded(self.page.caption),
-                0,
-                lambda text: self._set_page(True, caption=reworded(self.page.caption, text)),
-            ),
-            factory.button(tr("Remove the picture"), partial(self._set_page, False, picture=b"")),
+            self._page_text_field("caption", tr("Caption of the picture")),
+            factory.button(tr("Remove the picture"), partial(self._set_page, picture=b"")),
         ]
 
     def _add_picture(self) -> None:
         if path := dialogs.file_to_open(self, tr("Picture"), {tr("Pictures"): picture.SUFFIXES}):
-            self._set_page(False, picture=picture.read_picture(path))
+            self._set_page(picture=picture.read_picture(path))
 
-    def _words(self, name: str, text: str, height: int, put: Callable[[str], object]) -> QWidget:
-        field = factory.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
-        field.setFixedHeight(theme.ui(height or 46))
-        field.setPlainText(text)
-        field.textChanged.connect(lambda: put(field.toPlainText()))
-        return field
+    def _page_text_field(self, key: str, name: str, height: int = _LINE_HEIGHT) -> QPlainTextEdit:
+        """Return a field for the page's text called `key`, in the current language."""
 
-    def _keys(self, text: str, field: str, names: Mapping[str, str], tip: str) -> QWidget:
-        def turn(key: str) -> None:
+        def store(text: str) -> None:
+            self._set_page(keep_form=True, **{key: reworded(getattr(self.page, key), text)})
+
+        return _text_field(name, worded(getattr(self.page, key)), store, height)
+
+    def _checklist(self, text: str, field: str, titles: Mapping[str, str], tip: str) -> QWidget:
+        """Return a button whose menu ticks which keys are in the page's tuple called `field`."""
+
+        def toggle(key: str) -> None:
             keys = getattr(self.page, field)
-            self._set_page(
-                True, **{field: tuple(k for k in keys if k != key) if key in keys else (*keys, key)}
-            )
+            others = tuple(other for other in keys if other != key)
+            toggled = others if key in keys else (*keys, key)
+            self._set_page(keep_form=True, **{field: toggled})
 
         def fill(menu: QMenu) -> None:
-            for key, name in names.items():
-                factory.entry(menu, tr(name), partial(turn, key), key in getattr(self.page, field))
+            ticked = getattr(self.page, field)
+            for key, title in titles.items():
+                factory.entry(menu, tr(title), partial(toggle, key), checked=key in ticked)
 
         return _wide_menu(text, fill, tip)
 
-    def _fill_measures(self, menu: QMenu) -> None:
-        text = self._slot.content.findChildren(QPlainTextEdit)[1]
-        for key, measure in MEASURES.items():
-            factory.entry(menu, tr(measure.title), partial(text.insertPlainText, f"{{{key}}}"))
-
-    def _fill_kinds(self, menu: QMenu) -> None:
+    def _fill_task_kinds(self, menu: QMenu) -> None:
         for kind, text in KINDS.items():
-            factory.entry(menu, tr(text), partial(self._attempt, self._add_task, kind)).setEnabled(
-                len(self.page.tasks) < _MOST_TASKS
-            )
+            entry = factory.entry(menu, tr(text), partial(self._attempt, self._add_task, kind))
+            entry.setEnabled(len(self.page.tasks) < _MAX_TASKS)
 
-    def _fill_pages(self, menu: QMenu) -> None:
-        number, count = self.number, len(self.lesson.pages)
-        numbers = list(range(count))
-        others = numbers[:number] + numbers[number + 1 :]
+    def _fill_pages_menu(self, menu: QMenu) -> None:
+        """Add the entries that add, move or remove a page. Each is a new order for `_arrange`."""
+        here = self.page_index
+        count = len(self.lesson.pages)
+        indices = list(range(count))
+        others = indices[:here] + indices[here + 1 :]
 
-        def offer(text: str, possible: bool, order: Sequence[int | None], at: int) -> None:
-            arrange = partial(self._attempt, self._arrange, order, at)
-            factory.entry(menu, text, arrange).setEnabled(possible)
+        def add(text: str, order: Sequence[int | None], then_open: int, enabled: bool) -> None:
+            arrange = partial(self._attempt, self._arrange, order, then_open)
+            factory.entry(menu, text, arrange).setEnabled(enabled)
 
-        def moved(to: int) -> list[int]:
-            return [*others[:to], number, *others[to:]]
+        def moved_to(index: int) -> list[int]:
+            return [*others[:index], here, *others[index:]]
 
-        with_new = [*numbers[: number + 1], None, *numbers[number + 1 :]]
-        offer(tr("Add a page after this one"), count < _MOST_PAGES, with_new, number + 1)
-        exercises, ready = menu.addMenu(tr("Add an exercise at the end")), course.exercises().lesson
-        exercises.setEnabled(count < _MOST_PAGES)
-        for page in ready.pages if ready else ():
-            add = partial(self._attempt, self._arrange, [*numbers, None], count, page)
-            factory.entry(exercises, worded(page.title), add)
-        offer(tr("Move this page up"), number > 0, moved(number - 1), number - 1)
-        offer(tr("Move this page down"), number < len(others), moved(number + 1), number + 1)
-        offer(tr("Remove this page"), bool(others), others, max(number - 1, 0))
-        go_on = partial(self._attempt, self._go_on_from_before)
-        entry = factory.entry(menu, tr("Go on from the page before"), go_on)
-        entry.setEnabled(number > 0 and self.page.scene is not None)
+        with_new = [*indices[: here + 1], None, *indices[here + 1 :]]
+        add(tr("Add a page after this one"), with_new, here + 1, enabled=count < _MAX_PAGES)
+        exercises_menu = menu.addMenu(tr("Add an exercise at the end"))
+        exercises_menu.setEnabled(count < _MAX_PAGES)
+        if exercises := course.exercises().lesson:
+            for page in exercises.pages:
+                append = partial(self._attempt, self._arrange, [*indices, None], count, page)
+                factory.entry(exercises_menu, worded(page.title), append)
+        add(tr("Move this page up"), moved_to(here - 1), here - 1, enabled=here > 0)
+        add(tr("Move this page down"), moved_to(here + 1), here + 1, enabled=here < count - 1)
+        add(tr("Remove this page"), others, max(here - 1, 0), enabled=count > 1)
+        remove_scene = partial(self._attempt, self._remove_scene)
+        entry = factory.entry(menu, tr("Go on from the page before"), remove_scene)
+        entry.setEnabled(here > 0 and self.page.scene is not None)
 
     def _scene_note(self) -> str:
+        """Return the sentences that tell the teacher what the page will open on."""
         if self.session.project.marks != Markbook():
             return tr("This lesson has been handed out, so its scenes stay as they are.")
         if self.page.scene:
@@ -286,23 +303,25 @@ class LessonEditor(View):
         return f"{note} {tr('If you train or step, it will open at that moment.')}"
 
     def _attempt(self, action: Callable[..., object], *arguments: object) -> None:
+        """Call an action, and show any InputError as a message."""
         self.session.attempt(partial(action, *arguments))
 
     def _preview(self) -> None:
         self.session.lesson_runner.set_editing(False)
 
-    def _go_to(self, number: int) -> None:
-        self._attempt(self.session.lesson_runner.turn_to, number)
+    def _go_to(self, index: int) -> None:
+        self._attempt(self.session.lesson_runner.turn_to, index)
 
-    def _capture(self) -> None:
-        self._set_page(False, scene=(scene := scene_edits.captured(self.session)))
+    def _capture_scene(self) -> None:
+        scene = scene_edits.captured(self.session)
+        self._set_page(scene=scene)
         if self.page.scene == scene:
             self.session.say(tr("The page will open on what is on screen now."))
 
     def _add_task(self, kind: type) -> None:
         task = new_task(self.session, kind)
         if isinstance(task, NumberTask) and not scene_edits.follows_scene(
-            self.session, self.number, task.example
+            self.session, self.page_index, task.example
         ):
             raise InputError(
                 tr(
@@ -310,34 +329,48 @@ class LessonEditor(View):
                     "the scene, and step to the number again."
                 )
             )
-        self._set_page(False, tasks=(*self.page.tasks, task))
-        if self._editors and isinstance(area := self._slot.content, QScrollArea):
-            QTimer.singleShot(30, area, partial(area.ensureWidgetVisible, self._editors[-1].widget))
+        self._set_page(tasks=(*self.page.tasks, task))
+        if self._task_editors and isinstance(area := self._slot.content, QScrollArea):
+            QTimer.singleShot(
+                30, area, partial(area.ensureWidgetVisible, self._task_editors[-1].widget)
+            )
 
-    def _set_task(self, number: int, task: AnyTask | None) -> None:
+    def _set_task(self, index: int, task: AnyTask | None) -> None:
+        """Replace one of the page's tasks, or remove it if `task` is None."""
         tasks = list(self.page.tasks)
-        tasks[number : number + 1] = [task] if task else []
-        self._set_page(task is not None, tasks=tuple(tasks))
+        tasks[index : index + 1] = [task] if task else []
+        self._set_page(keep_form=task is not None, tasks=tuple(tasks))
 
-    def _arrange(self, order: Sequence[int | None], at: int, new: Page | None = None) -> None:
-        """Put the pages of these numbers in this order, with a new one for None, and open one."""
+    def _arrange(
+        self, order: Sequence[int | None], then_open: int, new: Page | None = None
+    ) -> None:
+        """Put the pages with these indices in this order, and open the one at `then_open`.
+
+        None in the order stands for `new`, or for a blank page with this page's panes and limits.
+        """
         self.session.lesson_runner.keep_scene()
-        old, here = self.lesson, self.page
+        old = self.lesson
+        here = self.page
         new = new or Page(panes=here.panes, hidden=here.hidden, locked=here.locked)
-        pages = [new if number is None else old.pages[number] for number in order]
+        pages = [new if index is None else old.pages[index] for index in order]
         lesson = replace(old, pages=tuple(scene_editing.with_same_scenes(old, order, pages)))
-        if self._may_become(lesson):
+        if self._allows_change_to(lesson):
             # Answers follow their pages, which are recognised before they get their scenes.
             project = with_edited_lesson(self.session.project, replace(old, pages=tuple(pages)))
-            scene_edits.open_page(self.session, replace(project, lesson=lesson, page=at))
+            scene_edits.open_page(self.session, replace(project, lesson=lesson, page=then_open))
 
-    def _go_on_from_before(self) -> None:
+    def _remove_scene(self) -> None:
         pages = list(self.lesson.pages)
-        pages[self.number] = replace(self.page, scene=None, same_numbers=False)
-        if self._may_become(lesson := replace(self.lesson, pages=tuple(pages))):
+        pages[self.page_index] = replace(self.page, scene=None, same_numbers=False)
+        lesson = replace(self.lesson, pages=tuple(pages))
+        if self._allows_change_to(lesson):
             scene_edits.open_page(self.session, replace(self.session.project, lesson=lesson))
 
-    def _may_become(self, lesson: Lesson) -> bool:
+    def _allows_change_to(self, lesson: Lesson) -> bool:
+        """Return whether the lesson may be changed to this one. If not, tell the teacher why.
+
+        Once a lesson has been handed out, it must go on asking the same questions.
+        """
         if self.session.project.marks == Markbook() or asks_the_same(self.lesson, lesson):
             return True
         # The field that was typed in goes back to what it held.
@@ -346,24 +379,48 @@ class LessonEditor(View):
         self.session.say(scene_editing.handed_out_message(), True)
         return False
 
-    def _set_page(self, typed: bool, **values: Any) -> None:
+    def _set_page(self, *, keep_form: bool = False, **values: Any) -> None:
+        """Change some fields of the open page. `keep_form` is as for `_set_lesson`."""
         pages = list(self.lesson.pages)
-        pages[self.number] = replace(self.page, **values)
-        self._set_lesson(typed, pages=tuple(pages))
+        pages[self.page_index] = replace(self.page, **values)
+        self._set_lesson(keep_form=keep_form, pages=tuple(pages))
 
-    def _set_lesson(self, typed: bool, **values: Any) -> None:
-        """What was `typed` is in the fields already, which are then left as they are."""
-        if not self._may_become(lesson := replace(self.lesson, **values)):
+    def _set_lesson(self, *, keep_form: bool = False, **values: Any) -> None:
+        """Change some fields of the lesson.
+
+        Use `keep_form` for a change that the form already shows, such as typing. The form is then
+        not built again, and a series of such changes is undone as one.
+        """
+        lesson = replace(self.lesson, **values)
+        if not self._allows_change_to(lesson):
             return
-        if typed:
-            self._shown = lesson, self.number
+        if keep_form:
+            self._shown = lesson, self.page_index
         self.session.edit(
-            partial(with_edited_lesson, lesson=lesson), merge="lesson" if typed else None
+            partial(with_edited_lesson, lesson=lesson), merge="lesson" if keep_form else None
         )
 
 
 def _wide_menu(text: str, fill: Callable[[QMenu], object], tip: str = "") -> QWidget:
+    """Return a push button that only opens a menu, which `fill` fills each time."""
     button = factory.button(f"{text}…", lambda: None, tip)
     button.setAccessibleName(text)
     button.setMenu(factory.live_menu(button, fill))
     return button
+
+
+def _text_field(
+    name: str, text: str, on_change: Callable[[str], object], height: int = _LINE_HEIGHT
+) -> QPlainTextEdit:
+    """Return a field that reports its whole text after every keystroke."""
+    field = factory.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
+    field.setFixedHeight(theme.ui(height))
+    field.setPlainText(text)
+    field.textChanged.connect(lambda: on_change(field.toPlainText()))
+    return field
+
+
+def _fill_measures(field: QPlainTextEdit, menu: QMenu) -> None:
+    """Add an entry for each measure, which types a placeholder such as {accuracy} in the field."""
+    for key, measure in MEASURES.items():
+        factory.entry(menu, tr(measure.title), partial(field.insertPlainText, f"{{{key}}}"))

@@ -1,8 +1,8 @@
-"""The Lesson pane: a page of text, its tasks and its controls."""
+"""The pane in which a student takes a lesson: one page's text, controls and tasks."""
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from neurosim.export.homework.givens import Givens
@@ -24,6 +24,8 @@ from neurosim.ui.widgets import factory, focus, theme
 
 
 class LessonView(View):
+    """Shows the open page of the lesson, with buttons to the previous and the next."""
+
     rest_seconds = 0.1
     is_prompt = True
 
@@ -50,149 +52,162 @@ class LessonView(View):
         self.setLayout(layout)
         self.text = factory.label()
         self.boxes: list[TaskBox] = []
-        self._parts: list[SettingsForm | Sliders | TaskBox] = []
-        self._built: object = None
+        # The controls and the tasks, which are refreshed with the view.
+        self._live_parts: list[SettingsForm | Sliders | TaskBox] = []
+        # What the page's widgets were made from. They are made again when any of it changes.
+        self._built_from: object = None
         self._scale = theme.ui_scale
         self.rescale()
 
     def rescale(self) -> None:
-        """On the wall, words are set smaller than numbers, so that a page fits."""
+        """Size the page as content. In a presentation it is smaller than the rest, so
+        that it fits.
+        """
         scale = theme.scale * (0.8 if theme.presenting else 1)
         if scale != self._scale:
-            self._scale, self._built = scale, None
+            self._scale = scale
+            self._built_from = None
             size = f"* {{ font-size: {round(13 * scale)}px }}"
             self._slot.setStyleSheet(size + theme.style_sheet(scale))
         super().rescale()
 
     def refresh(self) -> None:
-        session, lesson_runner, project = (
-            self.session,
-            self.session.lesson_runner,
-            self.session.project,
-        )
-        if not (project.lesson and (page := lesson_runner.page)):
+        session = self.session
+        lesson_runner = session.lesson_runner
+        project = session.project
+        page = lesson_runner.page
+        if not (project.lesson and page):
             return
-        if self._built != (
-            built := (
-                page,
-                project.page,
-                lesson_runner,
-                lesson_runner.questions,
-                lesson_runner.needs_name,
-            )
-        ):
-            self._built = built
+        built_from = (
+            page,
+            project.page,
+            lesson_runner,
+            lesson_runner.questions,
+            lesson_runner.needs_name,
+        )
+        if self._built_from != built_from:
+            self._built_from = built_from
             self._build(page)
         self.text.setText(as_html(fill_in_measures(worded(page.text), session.snapshot, project)))
-        for part in self._parts:
+        for part in self._live_parts:
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1
         self.edit.setVisible(lesson_runner.previewing)
         self.previous.setVisible(bool(project.page))
-        last = tr("Save") if lesson_runner.is_homework else tr("Finish")
-        factory.relabel(self.next, last if is_last else tr("Next") + " ›")
+        last_label = tr("Save") if lesson_runner.is_homework else tr("Finish")
+        factory.relabel(self.next, last_label if is_last else tr("Next") + " ›")
         self.next.setEnabled(not lesson_runner.needs_name)
 
     def _build(self, page: Page) -> None:
-        session, lesson_runner, project = (
-            self.session,
-            self.session.lesson_runner,
-            self.session.project,
-        )
+        """Make the widgets of a page. Homework first asks for the student's name instead."""
+        lesson_runner = self.session.lesson_runner
+        project = self.session.project
         assert project.lesson
         place = tr("page {n} of {all}", n=(project.page or 0) + 1, all=len(project.lesson.pages))
-        names = filter(None, (worded(project.lesson.title), place, project.work.student))
-        self.text = factory.label()
-        self.text.setTextFormat(Qt.TextFormat.RichText)
-        self.boxes = (
-            []
-            if lesson_runner.needs_name
-            else [BOXES[type(q.task)](session, q) for q in lesson_runner.questions]
-        )
+        header = filter(None, (worded(project.lesson.title), place, project.work.student))
+        parts: list[factory.Part] = [
+            factory.label(" · ".join(header), "faint"),
+            factory.label(worded(page.title), "heading"),
+        ]
+        self.text = factory.html_label()
+        self.boxes = []
+        self._live_parts = []
+        name_field = self._name_field() if lesson_runner.needs_name else None
+        if name_field:
+            request = tr(
+                "Type your full name and press Enter. Your numbers depend on "
+                "it, and it cannot be changed afterwards."
+            )
+            parts += [factory.label(request), name_field]
+        else:
+            self._make_controls_and_tasks(page)
+            parts += [self.text, *_picture_parts(page), *self._live_parts, *self._formulas()]
+        if lesson_runner.error:
+            parts.append(factory.label(lesson_runner.error, "bad"))
+        parts.append(None)
+        note = worded(project.lesson.note)
+        if note and not project.page:
+            parts.append(Fold(tr("For the teacher"), factory.html_label(as_html(note), "faint")))
+
+        column = factory.column(*parts, margin=11, spacing=8)
+        area = factory.scrolling(column, worded(page.title) or tr("Lesson"))
+        self._slot.fill(area)
+        for box in self.boxes:
+            # A box that has grown by a verdict has its new height only after the next layout.
+            scroll_to_box = partial(area.ensureWidgetVisible, box, 0, 0)
+            box.judged.connect(partial(QTimer.singleShot, 50, box, scroll_to_box))
+        if name_field:
+            name_field.setFocus()
+
+    def _make_controls_and_tasks(self, page: Page) -> None:
+        session = self.session
+        self.boxes = [
+            BOXES[type(question.task)](session, question)
+            for question in session.lesson_runner.questions
+        ]
         sliders = [
-            Sliders(session, key == "all_sliders")
+            Sliders(session, with_inputs=key == "all_sliders")
             for key in page.controls
             if key.endswith("sliders")
         ]
-        self._parts = [
-            *sliders,
-            SettingsForm(session, (key for key in page.controls if key in CONTROLS)),
-            *self.boxes,
-        ]
-        parts: list[factory.Part] = [
-            factory.label(" · ".join(names), "faint"),
-            factory.label(worded(page.title), "heading"),
-        ]
-        if lesson_runner.needs_name:
-            # It is for good, so only Enter takes it.
-            name = factory.described(QLineEdit(), tr("Your name"))
-            name.returnPressed.connect(
-                lambda: session.attempt(partial(lesson_runner.set_student, name.text()))
-            )
-            parts += [
-                factory.label(
-                    tr(
-                        "Type your full name and press Enter. Your numbers depend on "
-                        "it, and it cannot be changed afterwards."
-                    )
-                ),
-                name,
-            ]
-            self._parts = []
-        else:
-            parts.append(self.text)
-            if page.picture:
-                caption = worded(page.caption)
-                parts.append(PictureBox(page.picture, caption))
-                parts += [factory.label(caption, "faint")] if caption else []
-            parts += self._parts
-            parts += self._formulas()
-        parts += [factory.label(lesson_runner.error, "bad")] if lesson_runner.error else []
-        if note := worded(project.lesson.note):
-            words = factory.label(as_html(note), "faint")
-            words.setTextFormat(Qt.TextFormat.RichText)
-            parts += [None, Fold(tr("For the teacher"), words)] if not project.page else []
-        column = factory.column(
-            *parts, *([None] if None not in parts else []), margin=11, spacing=8
+        settings = SettingsForm(session, (key for key in page.controls if key in CONTROLS))
+        self._live_parts = [*sliders, settings, *self.boxes]
+
+    def _name_field(self) -> QLineEdit:
+        """Return the field for the student's name. Only Enter accepts it, since it is final."""
+        session = self.session
+        lesson_runner = session.lesson_runner
+        field = factory.described(QLineEdit(), tr("Your name"))
+        field.returnPressed.connect(
+            lambda: session.attempt(partial(lesson_runner.set_student, field.text()))
         )
-        self._slot.fill(area := factory.scrolling(column, worded(page.title) or tr("Lesson")))
-        for box in self.boxes:
-            # It has its new height only after the next layout.
-            reveal = partial(area.ensureWidgetVisible, box, 0, 0)
-            box.judged.connect(partial(QTimer.singleShot, 50, box, reveal))
-        if lesson_runner.needs_name:
-            name.setFocus()
+        return field
 
     def _formulas(self) -> list[factory.Part]:
         """Return the formulas that the assignment's paper gives for this page's numbers."""
-        lesson_runner, project = self.session.lesson_runner, self.session.project
-        lesson, own = (
-            project.lesson,
-            [q for q in lesson_runner.questions if q.task.asks_run_numbers],
-        )
-        if not (lesson and lesson.homework and lesson.formulas and own):
+        lesson = self.session.project.lesson
+        numeric = [
+            question
+            for question in self.session.lesson_runner.questions
+            if question.task.asks_run_numbers
+        ]
+        if not (lesson and lesson.homework and lesson.formulas and numeric):
             return []
+        first = numeric[0]
 
         def scene() -> tuple[StepTable, int]:
-            return own[0].table, own[0].scene_step
+            return first.table, first.scene_step
 
-        pages = pages_sharing_scene(lesson, scene_page(lesson, own[0].page) or 0)
-        asking = [
-            q
+        # The paper gives one set of formulas for all the pages that share a scene.
+        pages = pages_sharing_scene(lesson, scene_page(lesson, first.page) or 0)
+        on_scene = [
+            question
             for page in pages
-            for q in page_questions(lesson, page, scene)
-            if q.task.asks_run_numbers
+            for question in page_questions(lesson, page, scene)
+            if question.task.asks_run_numbers
         ]
-        lines = factory.label("\n".join(Givens(asking).formulas()))
+        lines = factory.label("\n".join(Givens(on_scene).formulas()))
         return [factory.label(tr("Formulas"), "strong"), factory.described(lines, tr("Formulas"))]
 
     def _turn(self, pages: int) -> None:
+        """Go this many pages forward or back. Going past the last page finishes the lesson."""
         project = self.session.project
         assert project.lesson
         page = (project.page or 0) + pages
         if page < len(project.lesson.pages):
             self.session.attempt(partial(self.session.lesson_runner.turn_to, page))
             if self.next.hasFocus() or self.previous.hasFocus():
-                focus.enter(*self._parts)
+                focus.enter(*self._live_parts)
         else:
             self.session.lesson_finished.emit()
+
+
+def _picture_parts(page: Page) -> list[factory.Part]:
+    """Return the page's picture and its caption, as far as it has them."""
+    if not page.picture:
+        return []
+    caption = worded(page.caption)
+    parts: list[factory.Part] = [PictureBox(page.picture, caption)]
+    if caption:
+        parts.append(factory.label(caption, "faint"))
+    return parts

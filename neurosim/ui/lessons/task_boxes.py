@@ -1,4 +1,8 @@
-"""A lesson's tasks as the student sees them, one box each."""
+"""The boxes in which a student answers a lesson's tasks, with one class for each kind of task.
+
+In a lesson, an answer gets a tick or a hint at once. In homework it is only noted, except that a
+goal still gets its tick.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,21 +32,22 @@ from neurosim.ui.widgets.fields import TextField
 
 
 class TaskBox(QWidget):
+    """Shows a task's question, then the subclass's `parts` for answering, then the verdict."""
+
     # A verdict or a hint has appeared.
     judged = Signal()
 
     def __init__(self, session: Session, question: Question, *parts: factory.Part) -> None:
         super().__init__()
-        self.session, self.lesson_runner, self.question = session, session.lesson_runner, question
+        self.session = session
+        self.lesson_runner = session.lesson_runner
+        self.question = question
         self.setObjectName("task")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.ask, self.done, self.hint = (
-            factory.label(),
-            factory.label(style="good"),
-            factory.label(style="bad"),
-        )
-        for label in (self.ask, self.hint):
-            label.setTextFormat(Qt.TextFormat.RichText)
+        self.ask = factory.html_label()
+        # The tick for a right answer, and the hint after a wrong one. Each is hidden while empty.
+        self.done = factory.label(style="good")
+        self.hint = factory.html_label(style="bad")
         self.givens = factory.label(_givens(session, question), "faint")
         self.setLayout(
             factory.column(self.ask, self.givens, *parts, self.done, self.hint, margin=9, spacing=5)
@@ -51,7 +56,9 @@ class TaskBox(QWidget):
         self.hint.hide()
 
     def refresh(self) -> None:
-        session, lesson_runner = self.session, self.lesson_runner
+        """Show the question with its live numbers, and whether it has been answered rightly."""
+        session = self.session
+        lesson_runner = self.lesson_runner
         ask = worded(self.question.task.ask)
         ask = inline(fill_in_measures(ask, session.snapshot, session.project))
         self.ask.setText(
@@ -59,17 +66,18 @@ class TaskBox(QWidget):
         )
         is_judged = not lesson_runner.is_homework or isinstance(self.question.task, GoalTask)
         done = is_judged and self.question.is_done(lesson_runner.answers)
-        self._tell(self.done, self.praise() if done else "")
+        self._show_verdict(self.done, self.done_text() if done else "")
         if done:
-            self.say("")
+            self.show_hint("")
 
-    def praise(self) -> str:
+    def done_text(self) -> str:
+        """Return what to show once the task is done, or "" for nothing."""
         return "✓ " + tr("Right")
 
-    def say(self, hint: str) -> None:
-        self._tell(self.hint, inline(hint))
+    def show_hint(self, hint: str) -> None:
+        self._show_verdict(self.hint, inline(hint))
 
-    def _tell(self, label: QLabel, text: str) -> None:
+    def _show_verdict(self, label: QLabel, text: str) -> None:
         if text and not label.text() and self.isVisible():
             self.judged.emit()
         label.setText(text)
@@ -77,20 +85,27 @@ class TaskBox(QWidget):
 
 
 class GoalBox(TaskBox):
-    def praise(self) -> str:
-        goal, session = self.question.task, self.session
+    """A goal, such as an accuracy, which the student reaches in the simulator."""
+
+    def done_text(self) -> str:
+        goal = self.question.task
+        session = self.session
         assert isinstance(goal, GoalTask)
         # The tick stays, but must not vouch for whatever is on screen later.
-        holds = session.playback.racing or is_reached(goal, session.snapshot, session.project)
-        return "✓ " + (tr("Goal reached") if holds else tr("Goal reached earlier"))
+        still_holds = session.playback.racing or is_reached(goal, session.snapshot, session.project)
+        return "✓ " + (tr("Goal reached") if still_holds else tr("Goal reached earlier"))
 
 
 class TableBox(TaskBox):
-    def praise(self) -> str:
+    """A task that the student answers in the Steps table, so that its box has no field."""
+
+    def done_text(self) -> str:
         return "✓ " + tr("Every row is right")
 
 
-class NumberBox(TaskBox):
+class NumberTaskBox(TaskBox):
+    """Asks for one number of the run, whose right value the engine computes."""
+
     def __init__(self, session: Session, question: Question) -> None:
         (self._blank,) = question.all_blanks
         name = str(question.table.formatter.symbol(self._blank.quantity))
@@ -98,10 +113,8 @@ class NumberBox(TaskBox):
             TextField(self._check), name, tr("Type your answer and press Enter")
         )
         value = float(question.table.trace_view(self._blank.example).value(self._blank.quantity))
-        if (
-            question.table.compiled.architecture.dtype != "object"
-            and abs(value - round(value, 3)) > 1e-9
-        ):
+        is_exact = question.table.compiled.architecture.dtype == "object"
+        if not is_exact and abs(value - round(value, 3)) > 1e-9:
             self.field.setPlaceholderText(tr("about 4 decimals"))
         else:
             self.field.setPlaceholderText(tr("a number, then Enter"))
@@ -126,29 +139,30 @@ class NumberBox(TaskBox):
         )
         self.field.setReadOnly(not self.done.isHidden())
         self.noted.setVisible(lesson_runner.is_homework and bool(self.field.text()))
-        solved = self.window().focusWidget()
-        if is_next and isinstance(solved, QLineEdit) and solved.isReadOnly():
+        # A read-only field is one that has just been solved, so the focus moves on from it.
+        focused = self.window().focusWidget()
+        if is_next and isinstance(focused, QLineEdit) and focused.isReadOnly():
             self.field.setFocus()
         self.show_me.setVisible(is_next and not self.hint.isHidden())
 
     def _check(self, text: str) -> None:
         verdict = self.lesson_runner.answer(self.question, [self._blank], text)
-        self.say(verdict.hint if verdict else "")
+        self.show_hint(verdict.hint if verdict else "")
         self.refresh()
 
 
 class _KeyedBox(TaskBox):
-    """Its author gives the right answer, and may say why."""
+    """The base for tasks whose right answer the author gives, perhaps with a reason."""
 
     def __init__(self, session: Session, question: Question, *parts: factory.Part) -> None:
         super().__init__(session, question, *parts)
-        self.why = factory.label(style="faint")
-        self.why.setTextFormat(Qt.TextFormat.RichText)
+        self.why = factory.html_label(style="faint")
         if layout := self.layout():
             layout.addWidget(self.why)
 
     @property
     def given(self) -> str:
+        """The student's recorded answer, or ""."""
         return self.lesson_runner.answers.get(self.question.key, "")
 
     def refresh(self) -> None:
@@ -161,21 +175,24 @@ class _KeyedBox(TaskBox):
             and not self.lesson_runner.is_homework
             and self.done.isHidden()
         )
-        self.say(self.objection() if is_wrong else "")
+        self.show_hint(self.wrong_answer_hint() if is_wrong else "")
         self.why.setText(inline(worded(task.why)))
         self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
 
-    def objection(self) -> str:
+    def wrong_answer_hint(self) -> str:
+        """Return the hint to show for the student's wrong answer."""
         raise NotImplementedError
 
-    def praise(self) -> str:
-        return super().praise() if has_key(self.question.task) else ""
+    def done_text(self) -> str:
+        return super().done_text() if has_key(self.question.task) else ""
 
 
 class AnswerBox(_KeyedBox):
+    """Asks for a number that the author has worked out. "Show me" appears after two tries."""
+
     def __init__(self, session: Session, question: Question) -> None:
         tip = tr("Type your answer and press Enter")
-        self.field = factory.described(TextField(self._take), tr("Your answer"), tip)
+        self.field = factory.described(TextField(self._record), tr("Your answer"), tip)
         self.field.setPlaceholderText(tr("a number"))
         self.noted = factory.label(tr("Your answer is noted."), "faint")
         self.show_me = factory.tool(tr("Show me"), self._reveal, tr("Fill in this number for me"))
@@ -189,16 +206,18 @@ class AnswerBox(_KeyedBox):
         self.noted.setVisible(bool(self.given) and self.done.isHidden() and self.hint.isHidden())
         self.show_me.setVisible(self._tries > 1 and not self.hint.isHidden())
 
-    def objection(self) -> str:
+    def wrong_answer_hint(self) -> str:
         assert isinstance(self.question.task, AnswerTask)
         return f"{tr('Not yet.')} {worded(self.question.task.hint)}"
 
     def _reveal(self) -> None:
         assert isinstance(self.question.task, AnswerTask)
-        self._take(show(self.question.task.answer or 0, 10))
+        self._record(show(self.question.task.answer or 0, 10))
 
-    def _take(self, text: str) -> None:
-        if text := plain_number(text):
+    def _record(self, text: str) -> None:
+        text = plain_number(text)
+        if text:
+            # This raises InputError if it is not a number.
             read_number(text)
             self._tries += 1
         self.lesson_runner.record_answers({self.question.key: text.strip()})
@@ -206,19 +225,25 @@ class AnswerBox(_KeyedBox):
 
 
 class ChoiceBox(_KeyedBox):
+    """A multiple-choice question. The answer is recorded as the index of the option."""
+
     def __init__(self, session: Session, question: Question) -> None:
         assert isinstance(question.task, ChoiceTask)
-        self._task, self.options, rows = question.task, [], []
+        self._task = question.task
+        self.options: list[QRadioButton] = []
+        rows = []
         for text in map(worded, self._task.options):
             # A radio button's own text does not wrap.
             option = factory.described(QRadioButton(), text)
-            label = _Clickable(text, option)
+            label = _OptionLabel(text, option)
             self.options.append(option)
-            rows.append(row := factory.row(option, label, spacing=2))
+            row = factory.row(option, label, spacing=2)
+            rows.append(row)
             row.setAlignment(option, Qt.AlignmentFlag.AlignTop)
             row.setStretch(1, 1)
-            for part in (option, label) if not text else ():
-                part.hide()
+            if not text:
+                option.hide()
+                label.hide()
         super().__init__(session, question, *rows)
         group = QButtonGroup(self)
         for number, option in enumerate(self.options):
@@ -231,7 +256,7 @@ class ChoiceBox(_KeyedBox):
         for number, option in enumerate(self.options):
             option.setChecked(self.given == str(number))
 
-    def objection(self) -> str:
+    def wrong_answer_hint(self) -> str:
         reasons = {str(number): worded(text) for number, text in enumerate(self._task.reasons)}
         return reasons.get(self.given) or tr("Not quite. Look at the simulator, and try again.")
 
@@ -240,6 +265,8 @@ class ChoiceBox(_KeyedBox):
 
 
 class WrittenBox(TaskBox):
+    """A question to answer in words, which is recorded as it is typed and gets no verdict."""
+
     def __init__(self, session: Session, question: Question) -> None:
         self.field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
         self.field.setFixedHeight(theme.px(90))
@@ -250,34 +277,37 @@ class WrittenBox(TaskBox):
 
     def refresh(self) -> None:
         super().refresh()
-        if (
-            text := self.lesson_runner.answers.get(self.question.key, "")
-        ) != self.field.toPlainText():
+        text = self.lesson_runner.answers.get(self.question.key, "")
+        if text != self.field.toPlainText():
             with QSignalBlocker(self.field):
                 self.field.setPlainText(text)
 
-    def praise(self) -> str:
+    def done_text(self) -> str:
         return ""
 
 
 def _givens(session: Session, question: Question) -> str:
-    """What homework's sums rest on, whether or not the teacher has written it on the page."""
+    """Return what a student must know to compute a homework's numbers, or "" for other tasks.
+
+    That is the example, the conventions and the rounding, which the teacher's text may omit.
+    """
     if not (session.lesson_runner.is_homework and question.task.asks_run_numbers):
         return ""
-    table, example = question.table, question.all_blanks[0].example
+    table = question.table
+    example = question.all_blanks[0].example
     is_forward = all(
-        table.formatter.stage(b.quantity).phase == "predict" for b in question.all_blanks
+        table.formatter.stage(blank.quantity).phase == "predict" for blank in question.all_blanks
     )
     notes = in_force(table.compiled.project, is_forward and not question.examples[-1])
     if isinstance(question.task, NumberTask):
         inputs = table.row(table.index(example)).cells[1].text
-        epoch, seen = divmod(example, table.compiled.training_count)
+        epoch, index_in_epoch = divmod(example, table.compiled.training_count)
         notes.insert(
             0,
             tr(
                 "Epoch {epoch}, example {n}, with input {inputs}",
                 epoch=epoch + 1,
-                n=seen + 1,
+                n=index_in_epoch + 1,
                 inputs=inputs,
             ),
         )
@@ -288,7 +318,9 @@ def _givens(session: Session, question: Question) -> str:
     return joined(notes + rounding_rule(answers, table.formatter.notation.digits))
 
 
-class _Clickable(QLabel):
+class _OptionLabel(QLabel):
+    """The text beside a radio button. A click on it chooses that button."""
+
     def __init__(self, text: str, option: QRadioButton) -> None:
         super().__init__(inline(text), textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._option = option
@@ -297,8 +329,9 @@ class _Clickable(QLabel):
         self._option.click()
 
 
+# The box for each kind of task.
 BOXES: dict[type, Callable[[Session, Question], TaskBox]] = {
-    NumberTask: NumberBox,
+    NumberTask: NumberTaskBox,
     AnswerTask: AnswerBox,
     TableTask: TableBox,
     ChoiceTask: ChoiceBox,

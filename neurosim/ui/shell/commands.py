@@ -164,7 +164,7 @@ def write_lesson(window: WindowProtocol) -> None:
 def new_class_test(window: WindowProtocol) -> None:
     """Ask for a test's exercises and questions, and open it in the lesson editor."""
     from neurosim.teaching.lessons.lesson_pages import open_at_page
-    from neurosim.ui.homework.class_test import ClassTestDialog
+    from neurosim.ui.homework.class_test_dialog import ClassTestDialog
 
     if window.documents.may_drop() and (project := ClassTestDialog(window).run()):
         window.documents.begin(open_at_page(project))
@@ -175,7 +175,7 @@ def new_class_test(window: WindowProtocol) -> None:
 
 def hand_out(window: WindowProtocol) -> None:
     """Open the dialog that hands the lesson out as homework or a test."""
-    from neurosim.ui.homework.handing import HandOutDialog
+    from neurosim.ui.homework.hand_out_dialog import HandOutDialog
 
     window.session.lesson_runner.keep_scene()
     dialogs.guarded(window, lambda: HandOutDialog(window, window.session, window.documents).open())
@@ -183,7 +183,7 @@ def hand_out(window: WindowProtocol) -> None:
 
 def mark(window: WindowProtocol) -> None:
     """Open the dialog that marks the students' hand-ins."""
-    from neurosim.ui.homework.marks import MarksDialog
+    from neurosim.ui.homework.marks_dialog import MarksDialog
 
     dialogs.guarded(window, lambda: MarksDialog(window, window.session, window.documents).open())
 

@@ -18,9 +18,9 @@ from neurosim.teaching.homework import assignments
 from neurosim.teaching.homework.register_rows import RegisterRow
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.files.printing import typeset
-from neurosim.ui.homework.class_settings import ClassDialog
+from neurosim.ui.homework.answer_detail import AnswerDetail
+from neurosim.ui.homework.class_dialog import ClassDialog
 from neurosim.ui.homework.marking import Marking
-from neurosim.ui.homework.reading import AnswerDetail
 from neurosim.ui.homework.tables import MARK_COLUMN, MistakesSource, RegisterSource
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.table import TableWidget
@@ -48,10 +48,10 @@ class MarksDialog(QDialog):
         self.table.setAccessibleName(tr("Marks"))
         self.mistakes = TableWidget()
         self.mistakes.setAccessibleName(tr("Mistakes"))
-        self.reading = AnswerDetail(marking)
+        self.detail = AnswerDetail(marking)
         self._source = RegisterSource(marking)
         self._pages = QStackedWidget()
-        self._pages.addWidget(factory.holding(factory.row(self.table, self.reading, spacing=12)))
+        self._pages.addWidget(factory.holding(factory.row(self.table, self.detail, spacing=12)))
         self._pages.addWidget(self.mistakes)
         self._tabs = [
             factory.tool(text, partial(self._show_tab, page), style="tab")
@@ -69,7 +69,7 @@ class MarksDialog(QDialog):
 
         marking.changed.connect(self.refresh)
         self.table.selectionModel().currentChanged.connect(lambda *_: self._show_current_cell())
-        self.reading.points.entered.connect(self._go_to_next_unread)
+        self.detail.points.entered.connect(self._go_to_next_unread)
         self._show_tab(0)
         self.refresh()
 
@@ -148,9 +148,9 @@ class MarksDialog(QDialog):
     def _show_current_cell(self) -> None:
         row, column = self._current_cell
         source = self._source
-        self.reading.setVisible(bool(source.rows))
+        self.detail.setVisible(bool(source.rows))
         if source.rows:
-            self.reading.present(source.register.entries[row], source.question_at(column))
+            self.detail.present(source.register.entries[row], source.question_at(column))
 
     def _begin_reading(self) -> None:
         """Go to the first answer that the teacher must mark by hand."""
@@ -163,7 +163,7 @@ class MarksDialog(QDialog):
     def _go_to(self, cell: tuple[int, int] | None) -> None:
         if cell:
             self.table.go_to(*cell)
-            self.reading.points.setFocus()
+            self.detail.points.setFocus()
 
     def _mark_again(self) -> None:
         changing = [entry.name for entry in self.marking.register.entries if entry.is_outdated]

@@ -60,8 +60,8 @@ class HandOutDialog(QDialog):
             "An iPhone or an iPad cannot save a web page's answers. Those students need the paper "
             "or the project."
         )
-        self.apple = factory.label(iphone_note, "faint")
-        self.apple.setContentsMargins(theme.ui(24), 0, 0, 0)
+        self.iphone_note = factory.label(iphone_note, "faint")
+        self.iphone_note.setContentsMargins(theme.ui(24), 0, 0, 0)
         self.student = factory.described(Choice(self._show_student), tr("Preview"))
         self.paper = PaperPreview()
         self._lay_out()
@@ -89,7 +89,7 @@ class HandOutDialog(QDialog):
             self._copies_row,
             projects_box,
             web_pages_box,
-            self.apple,
+            self.iphone_note,
             *other_boxes,
             self.notes,
             self.error_label,

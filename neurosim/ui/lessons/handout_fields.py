@@ -12,7 +12,7 @@ from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice
 
 
-def handing_out(page: Page, set_page: Callable[..., object]) -> Fold:
+def handout_fields(page: Page, set_page: Callable[..., object]) -> Fold:
     """Return a collapsible section of fields, which pass each change to `set_page` as a keyword."""
     fields = factory.column(
         _short_text_field(page, set_page),
