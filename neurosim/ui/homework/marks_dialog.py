@@ -125,9 +125,7 @@ class MarksDialog(QDialog):
         QTimer.singleShot(0, self, partial(dialogs.guarded, self, partial(self.marking.add, paths)))
 
     def _button(self, text: str, action: Callable[[], object], style: str = "") -> QPushButton:
-        """Return a button that shows its action's errors, and leaves Enter to the table
-        and fields.
-        """
+        """Return a button that shows its action's errors, and that Enter does not press."""
         button = factory.button(text, partial(dialogs.guarded, self, action), style=style)
         button.setAutoDefault(False)
         return button

@@ -17,9 +17,7 @@ _SOMA = QPointF(345, 72)
 
 
 class BiologyView(View):
-    """Draws a nerve cell with the network's first weights as synapses, firing if the output is
-    high.
-    """
+    """Draws a nerve cell whose synapses are the weights. It fires if the output is high."""
 
     def refresh(self) -> None:
         self.picture = self

@@ -60,9 +60,7 @@ class LessonView(View):
         self.rescale()
 
     def rescale(self) -> None:
-        """Size the page as content. In a presentation it is smaller than the rest, so
-        that it fits.
-        """
+        """Scale the page as content, but less in a presentation, so that it fits."""
         scale = theme.scale * (0.8 if theme.presenting else 1)
         if scale != self._scale:
             self._scale = scale

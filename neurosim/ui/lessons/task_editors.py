@@ -95,8 +95,9 @@ def _task_for_selected_number(session: Session) -> NumberTask:
 
 
 class TaskEditor:
-    """Makes the form for one task, as `widget`. `on_change` gets the edited task, or None to remove
-    it.
+    """Makes the form for one task, as its `widget`.
+
+    `on_change` is given the edited task, or None if the teacher removes it.
     """
 
     def __init__(

@@ -176,9 +176,7 @@ class SelfCheck:
         return seconds
 
     def _train_briefly(self, name: str, epochs: int, loss_share: float) -> str:
-        """Train on a built-in data set. The loss must fall below `loss_share` of its
-        first value.
-        """
+        """Train on a built-in data set. The loss must fall below `loss_share` of its start."""
         project = project_for(DATA_SETS[name].load(), name)
         self._window.session.mark_saved()
         open_project = OpenProject.of(edits.setting(project, "training", epochs=epochs))

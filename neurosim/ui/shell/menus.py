@@ -33,7 +33,8 @@ class Menus(QMenuBar):
 
     def __init__(self, window: WindowProtocol) -> None:
         super().__init__()
-        self._window, self._session = window, window.session
+        self._window = window
+        self._session = window.session
         # Each action that is not always possible, with its test.
         self._conditions: dict[QAction, Callable[[], bool]] = {}
         # The keys that work only in a presentation.
@@ -272,7 +273,8 @@ class Menus(QMenuBar):
     def _fill_slide_layouts(self, menu: QMenu) -> None:
         window_layout = self._window.window_layout
         for number, slide in enumerate(SLIDE_LAYOUTS, 1):
-            text, show = f"{number}  {tr(slide.title)}", partial(self._show_slide, slide)
+            text = f"{number}  {tr(slide.title)}"
+            show = partial(self._show_slide, slide)
             entry = factory.entry(
                 menu,
                 text,
@@ -319,8 +321,10 @@ class Menus(QMenuBar):
             view.canvas.zoom_by(factor)
 
     def _add_run_entries(self, menu: QMenu) -> None:
-        session, playback = self._session, self._session.playback
-        may_train, may_step = partial(session.allows, "train"), partial(session.allows, "step")
+        session = self._session
+        playback = self._session.playback
+        may_train = partial(session.allows, "train")
+        may_step = partial(session.allows, "step")
         # A presenter's clicker sends Page Down and Page Up.
         for keys in ("PgDown", "Right"):
             self._add_presentation_key(keys, self._window.clicker.forward)
@@ -343,7 +347,8 @@ class Menus(QMenuBar):
         )
 
     def _add_lessons_entries(self, menu: QMenu) -> None:
-        window, session = self._window, self._session
+        window = self._window
+        session = self._session
 
         def turn(pages: int) -> None:
             session.lesson_runner.turn_by(pages)

@@ -41,7 +41,8 @@ class LessonTile(QAbstractButton):
     ) -> None:
         super().__init__()
         self._title = f"{number}. {entry.title}"
-        self.entry, self.status = entry, _status(progress) if progress else ""
+        self.entry = entry
+        self.status = _status(progress) if progress else ""
         self._picture = QPixmap(
             entry.picture
             if os.path.exists(entry.picture)
@@ -63,8 +64,10 @@ class LessonTile(QAbstractButton):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, box = theme.colours, QRectF(self.rect()).adjusted(1, 1, -1, -1)
-        is_hovered, outline = self.underMouse(), QPainterPath()
+        colours = theme.colours
+        box = QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        is_hovered = self.underMouse()
+        outline = QPainterPath()
         outline.addRoundedRect(box, 8, 8)
         top = box.adjusted(0, 0, 0, -theme.ui(44))
         with QPainter(self) as painter:
@@ -111,8 +114,10 @@ class StartScreen(QWidget):
         super().__init__()
         self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        documents, remembered = window.documents, preferences.read()
-        self._grid, self.tiles = QGridLayout(), []
+        documents = window.documents
+        remembered = preferences.read()
+        self._grid = QGridLayout()
+        self.tiles: list[LessonTile] = []
         self._grid.setSpacing(10)
         for index, entry in enumerate(course.entries()):
             self.tiles.append(
@@ -181,7 +186,10 @@ class StartScreen(QWidget):
         self.route.present(
             {key: tr(each.title) for key, each in course.COURSE_PATHS.items()}, route
         )
-        names, grid, row = course.COURSE_PATHS[route].names, self._grid, 0
+        # The lessons to show. With none named, it is the whole course.
+        names = course.COURSE_PATHS[route].names
+        grid = self._grid
+        row = 0
         for widget in (*self.tiles, *self._titles.values()):
             grid.addWidget(widget, 0, 0)
             widget.hide()
@@ -196,7 +204,8 @@ class StartScreen(QWidget):
             if part:
                 grid.addWidget(self._titles[part], row, 0, 1, _COLUMNS)
                 self._titles[part].show()
-            for place, tile in enumerate(in_part := [*tiles]):
+            in_part = list(tiles)
+            for place, tile in enumerate(in_part):
                 grid.addWidget(tile, row + 1 + place // _COLUMNS, place % _COLUMNS)
                 tile.show()
             row += 2 + len(in_part) // _COLUMNS
@@ -204,9 +213,7 @@ class StartScreen(QWidget):
             grid.setColumnStretch(column, 1)
 
     def _move_focus(self, tile: LessonTile, direction: QPointF) -> None:
-        """Move the focus from a tile: sideways in the tiles' order, or up or down to the
-        nearest.
-        """
+        """Move the focus from a tile: sideways in order, or up or down to the nearest."""
         shown = [each for each in self.tiles if not each.isHidden()]
         if direction.x():
             place = shown.index(tile) + round(direction.x())

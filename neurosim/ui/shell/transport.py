@@ -1,5 +1,6 @@
 """The toolbar that controls the run, like a media player's: train, step, reset, timeline, pace."""
 
+import math
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -92,9 +93,7 @@ class Transport(View):
         self.rescale()
 
     def rescale(self) -> None:
-        """Enlarge the position's label in a presentation. Only the teacher needs to read the
-        buttons.
-        """
+        """Enlarge the position's label in a presentation. Only the teacher reads the buttons."""
         size = theme.px(9.5) if theme.presenting else theme.ui(13)
         self.place.setStyleSheet(f"#fold {{ font-size: {size}px }}")
         self.place.setFixedWidth(round(size * 18.2))
@@ -103,9 +102,11 @@ class Transport(View):
 
     def refresh(self) -> None:
         session = self.session
-        record, position = session.snapshot.record, session.snapshot.position
+        record = session.snapshot.record
+        position = session.snapshot.position
         view = session.project.view
-        busy, count = session.playback.busy, record.compiled.training_count
+        busy = session.playback.busy
+        count = record.compiled.training_count
         if self._state != (state := (busy, view, session.locked, session.hidden)):
             self._state = state
             factory.relabel(self.train, " " + (tr("Pause") if busy else tr("Train")))
@@ -126,9 +127,10 @@ class Transport(View):
             1 if record.step <= _MOST_EXAMPLE_NOTCHES or record.epochs < 2 else count
         )
         with QSignalBlocker(self.timeline):
-            self.timeline.setRange(0, notches := -(-record.step // self._examples_per_notch))
+            notches = math.ceil(record.step / self._examples_per_notch)
+            self.timeline.setRange(0, notches)
             self.timeline.setPageStep(max(notches // 10, 1))
-            self.timeline.setValue(-(-position.step // self._examples_per_notch))
+            self.timeline.setValue(math.ceil(position.step / self._examples_per_notch))
         epoch, index_in_epoch = divmod(session.snapshot.example, count)
         if epoch < 0:
             text = tr("Start, from kept weights") if session.has_carried_weights else tr("Start")
@@ -154,7 +156,8 @@ class Transport(View):
         session = self.session
 
         def go(text: str) -> None:
-            epoch, record = read_whole(text), session.snapshot.record
+            epoch = read_whole(text)
+            record = session.snapshot.record
             if not 0 <= epoch <= record.epochs:
                 raise InputError(
                     tr("This run has epochs from 0 to {n}.", n=show_count(record.epochs))

@@ -141,9 +141,7 @@ class MainWindow(WindowProtocol):
         return super().focusNextPrevChild(next)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Handle the keys that no control has taken: Enter presses a button, and Escape
-        goes back.
-        """
+        """Handle keys that no control has taken: Enter presses a button, and Escape goes back."""
         button = self.focusWidget()
         if event.key() in CLICKS and isinstance(button, QAbstractButton):
             button.click()

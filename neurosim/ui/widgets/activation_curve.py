@@ -28,7 +28,8 @@ def draw_activation(
     """
     half_range = _half_range(name, conventions, threshold, point)
     sums, outputs = _sample_curve(name, conventions, threshold, half_range)
-    low, high = float(outputs.min()), float(outputs.max())
+    low = float(outputs.min())
+    high = float(outputs.max())
 
     def to_pixels(x: float, y: float) -> QPointF:
         share_of_width = (x - threshold + half_range) / (2 * half_range)

@@ -86,7 +86,8 @@ def by_class(classes: Array, confidence: Array, strength: float) -> Array:
 def _ramps(colours: tuple[str, ...], background: str, strength: float) -> Array:
     """Return 256 packed shades from the background to each colour, as (colours, 256)."""
     rgb = np.array([[c.red(), c.green(), c.blue()] for c in map(QColor, (background, *colours))])
-    start, ends = rgb[0], rgb[1:, None]
+    start = rgb[0]
+    ends = rgb[1:, None]
     shares = np.linspace(0, strength, 256)[None, :, None]
     return _pack_opaque(np.round(start + shares * (ends - start)).astype(np.uint32))
 

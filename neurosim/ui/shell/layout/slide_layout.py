@@ -19,9 +19,7 @@ class SlideLayout(NamedTuple):
     beside: tuple[str, ...] = ()
 
     def cards(self, offered: Collection[str]) -> list[str]:
-        """Return the cards to show, given those that have a view. It is empty if the first has
-        none.
-        """
+        """Return the cards to show among those offered, or none if the first is not offered."""
         second = [name for name in self.beside if name in offered][:1]
         return [self.card, *second] if self.card in offered else []
 
@@ -46,9 +44,7 @@ SLIDE_LAYOUTS = (
 
 
 def best(session: Session, offered: Collection[str]) -> SlideLayout:
-    """Return the layout that best shows the lesson's page or the project, with the
-    offered cards.
-    """
+    """Return the layout of the offered cards that best shows the lesson's page or project."""
     compiled = session.snapshot.compiled
     first_card = _first_card_of_page(session)
     data = compiled.project.data

@@ -156,9 +156,7 @@ class WindowLayout(QWidget):
         return self._saved_edges[_FREE_PLAY]
 
     def present(self, presenting: bool, slide: SlideLayout | None = None) -> None:
-        """Start or end a presentation. With no `slide` given, each page gets the one that
-        suits it.
-        """
+        """Start or end a presentation. With no `slide`, each page gets one that suits it."""
         self._remember_edges()
         self._presenting = presenting
         self.picked_slide = slide
@@ -183,21 +181,28 @@ class WindowLayout(QWidget):
             (self.right, _HORIZONTAL if are_alone else _VERTICAL),
         ):
             splitter.setOrientation(orientation)
-        lesson_runner, width = self._session.lesson_runner, max(self.window().width(), 1000)
-        side = theme.ui(340 if lesson_runner.editing else 282)
-        side = min(theme.px(340), width // 3) if lesson_runner.page and not self.enlarged else side
-        rest = width - 32 - side
+        lesson_runner = self._session.lesson_runner
+        width = max(self.window().width(), 1000)
+        settings_width = theme.ui(340 if lesson_runner.editing else 282)
+        settings_width = (
+            min(theme.px(340), width // 3)
+            if lesson_runner.page and not self.enlarged
+            else settings_width
+        )
+        rest = width - 32 - settings_width
         # With no table under the network, the plots can have more of the width.
-        spare = not self.cards["tables"].offered and self.cards["network"].current == "network"
+        has_no_table = (
+            not self.cards["tables"].offered and self.cards["network"].current == "network"
+        )
         usual_sizes = _USUAL_SIZES[self._session.snapshot.architecture.form]
-        right = round(rest * (usual_sizes.wide_plots if spare else usual_sizes.plots))
-        tall = lesson_runner.table_question or (
+        right = round(rest * (usual_sizes.wide_plots if has_no_table else usual_sizes.plots))
+        needs_tall_table = lesson_runner.table_question or (
             lesson_runner.page and {"runs", "compare"} <= {*lesson_runner.page.panes}
         )
         usual = (
-            (side, rest + 8),
+            (settings_width, rest + 8),
             (rest - right, right),
-            (360, 310) if tall else usual_sizes.network_and_tables,
+            (360, 310) if needs_tall_table else usual_sizes.network_and_tables,
             usual_sizes.plots_in_lesson if lesson_runner.page else (415, 255),
         )
         saved = self._saved_edges.get(self._situation) or usual
@@ -287,7 +292,8 @@ class WindowLayout(QWidget):
 
     def _fit_slide(self, cards: list[str]) -> None:
         """Size a presentation's cards. A plot gets the width that is left, or goes below."""
-        width, height = self.window().width() - 24, self.window().height()
+        width = self.window().width() - 24
+        height = self.window().height()
         favours_canvas = kind_ui(self._session.project.data).slides_favour_canvas
         is_wide = cards[0] == "tables" and not self._session.snapshot.compiled.is_neuron
         needed = round(0.66 * width) if favours_canvas and not is_wide else theme.px(_NEURON_WIDTH)
@@ -301,7 +307,8 @@ class WindowLayout(QWidget):
 
     def _announce_page(self) -> None:
         """Show the new page's title as a notice, if a presentation hides the lesson."""
-        lesson_runner, number = self._session.lesson_runner, (self._session.project.page or 0) + 1
+        lesson_runner = self._session.lesson_runner
+        number = (self._session.project.page or 0) + 1
         if self.slide and lesson_runner.page and self.cards["settings"].isHidden():
             QTimer.singleShot(
                 0,
@@ -322,7 +329,8 @@ class WindowLayout(QWidget):
         """Show the cards that belong on screen, and hide the others and any empty splitter."""
         if self.enlarged and not self.enlarged.offered:
             self.enlarge(None)
-        shown, before = self.offered, self.slide
+        shown = self.offered
+        before = self.slide
         self.slide = None
         if self._presenting and shown:
             fits = self.picked_slide and self.picked_slide.cards(shown)
