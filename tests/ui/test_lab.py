@@ -78,7 +78,7 @@ def test_overfitting_is_diagnosed_cured_in_four_ways_and_compared(open_window):
     assert max(cures) < 0.6 * sick
     click_cell(pane(window, "runs").table, 1, 0)
     view = pane(window, "compare")
-    assert [tile.key.text for tile in view.thumbnails.tiles] == [
+    assert [tile.entry.text for tile in view.thumbnails.tiles] == [
         "Run 1",
         "Run 3",
         "Run 4",
@@ -123,11 +123,13 @@ def test_a_setting_changed_after_a_run_has_ended_is_not_credited_to_it(open_wind
 def test_every_ready_made_race_on_offer_runs_and_is_drawn(open_window, key):
     view = pane(open_window(brief(key, 5)), "race")
     type_in(view.numbers["seeds"], "3")
-    view.ready.menu().aboutToShow.emit()
+    view.presets_button.menu().aboutToShow.emit()
     for title in [
-        unmarked(action.text()) for action in view.ready.menu().actions() if action.isEnabled()
+        unmarked(action.text())
+        for action in view.presets_button.menu().actions()
+        if action.isEnabled()
     ]:
-        choose(view.ready, title)
+        choose(view.presets_button, title)
         wait_until(lambda: view.finished)
         view.grab()
         assert len(view.overlay.curves) == len(view.thumbnails.tiles) >= 2
@@ -142,7 +144,7 @@ def test_a_race_takes_decimal_commas_survives_a_new_theme_and_hands_over_a_lane(
     window.set_theme("dark")
     view = pane(window, "race")
     wait_until(lambda: view.finished)
-    choose(view.pick, "0,3")
+    choose(view.use_button, "0,3")
     rest(window)
     assert window.session.project.training.rate == 0.3
     np.testing.assert_allclose(window.session.snapshot.weights, view.thumbnails.tiles[1].weights)
@@ -159,9 +161,9 @@ def test_tuning_shows_a_heat_map_and_a_plot_and_the_best_is_used(open_window):
     assert table["Loss"][-2:] == ["diverged"] * 2
     texts = [label.toPlainText() for label in view.plot.labels]
     assert (len(texts), f"★ {table['Loss'][0].split()[0]}" in texts) == (6, True)
-    pick(view.plot.up, "↑ Loss")
+    pick(view.plot.y_choice, "↑ Loss")
     assert view.plot.dots.getData()[0].tolist() == [0, 1]
-    click(view.best)
+    click(view.use_best_button)
     assert window.session.project.training.rate == 0.05
     assert window.session.snapshot.architecture.sizes[1] == int(table["Units in each layer"][0])
     window.session.open(OpenProject.of(brief("xor")))

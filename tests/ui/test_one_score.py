@@ -132,13 +132,13 @@ def test_curves_runs_and_races_follow_the_threshold_and_the_run_stays(open_windo
     assert table["Training accuracy"] == [show_percent(earlier), show_percent(right)]
     assert table["Threshold"] == ["0.9", "0.9"]
     compare = d.pane(window, "compare")
-    d.pick(compare.measure, "training accuracy")
+    d.pick(compare.metric_choice, "training accuracy")
     assert [curve.values[-1] for curve in compare.overlay.curves] == [earlier, right]
     race = d.pane(window, "race")
     d.type_in(race.values["rate"], "0.3")
     d.click(race.button)
     d.wait_until(lambda: race.finished)
-    d.pick(race.measure, "training accuracy")
+    d.pick(race.metric_choice, "training accuracy")
     assert f"0.3 → {show_percent(right)} | at the threshold 0.9" in legend(race.overlay)
     d.pane(window, "confusion").threshold.slider.setValue(50)
     assert "at the threshold 0.9" in legend(d.pane(window, "race").overlay)
@@ -149,7 +149,7 @@ def test_a_released_file_opens_with_its_numbers_under_their_own_threshold(open_w
     window = open_window()
     window.documents.open(str(RELEASED))
     race = d.pane(window, "race")
-    d.pick(race.measure, "validation accuracy")
+    d.pick(race.metric_choice, "validation accuracy")
     assert "0.01 → 75% | 0.1 → 86.7% | at the threshold 0.5" in legend(race.overlay)
     table = columns(d.pane(window, "tuning").table)
     assert (table["Accuracy"], table["Threshold"]) == (

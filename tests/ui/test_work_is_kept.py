@@ -156,7 +156,7 @@ def test_a_race_a_tuning_and_a_test_score_are_saved_and_outlive_other_data(open_
 
     def on_screen():
         race, sealed = d.pane(window, "race"), d.pane(window, "test_set")
-        curves = [(c.key.text, c.values.tolist()) for c in race.overlay.curves if race.finished]
+        curves = [(c.entry.text, c.values.tolist()) for c in race.overlay.curves if race.finished]
         tiles = [tile.weights.tolist() for tile in race.thumbnails.tiles]
         typed = race.values["rate"].text(), d.pane(window, "tuning").values["l2"].text()
         return (

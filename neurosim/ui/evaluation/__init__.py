@@ -1,1 +1,1 @@
-"""Judging a network: its confusion matrix, its threshold, its groups and its inputs."""
+"""Views that evaluate a network: the confusion matrix, scores by group, and input importance."""

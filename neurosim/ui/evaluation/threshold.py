@@ -1,4 +1,4 @@
-"""The slider for the threshold between two classes."""
+"""The slider that sets the probability from which a network answers with the second class."""
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
@@ -11,26 +11,33 @@ from neurosim.ui.widgets.fields import Slider
 
 
 class ThresholdSlider(QWidget):
+    """A slider in hundredths, and the rule that it gives in words, such as “sick” if P > 0.30."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.rule = session, factory.label(wrap=False)
+        self._session = session
+        self._rule_label = factory.label(wrap=False)
         tip = tr("The probability from which the answer is the second class.")
         self.slider = factory.described(Slider(), tr("Threshold"), tip)
         self.slider.setRange(1, 99)
-        self.slider.valueChanged.connect(lambda value: set_threshold(session, value / 100))
-        self.setLayout(
-            factory.row(
-                factory.label(tr("Threshold"), "strong", wrap=False), self.slider, self.rule
-            )
-        )
+        self.slider.valueChanged.connect(lambda percent: set_threshold(session, percent / 100))
+        title = factory.label(tr("Threshold"), "strong", wrap=False)
+        self.setLayout(factory.row(title, self.slider, self._rule_label))
 
     def refresh(self) -> None:
-        session, compiled = self._session, self._session.snapshot.compiled
+        """Show the project's threshold, or hide if its network does not decide by one."""
+        compiled = self._session.snapshot.compiled
         self.setVisible(compiled.takes_threshold)
-        if compiled.takes_threshold:
-            with QSignalBlocker(self.slider):
-                self.slider.setValue(round(100 * session.project.threshold))
-            self.slider.setEnabled(session.allows("settings"))
-            sign = "≥" if compiled.architecture.conventions.step_at_zero else ">"
-            name, value = compiled.targets[0].classes[1][:20], show(session.project.threshold, 4, 2)
-            self.rule.setText(tr("“{name}” if P {sign} {value}", name=name, sign=sign, value=value))
+        if not compiled.takes_threshold:
+            return
+        threshold = self._session.project.threshold
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(100 * threshold))
+        self.slider.setEnabled(self._session.allows("settings"))
+        rule = tr(
+            "“{name}” if P {sign} {value}",
+            name=compiled.targets[0].classes[1][:20],
+            sign="≥" if compiled.architecture.conventions.step_at_zero else ">",
+            value=show(threshold, 4, 2),
+        )
+        self._rule_label.setText(rule)

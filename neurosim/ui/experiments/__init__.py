@@ -1,1 +1,1 @@
-"""Kept runs, races, tuning, the test set and diagnoses."""
+"""Views that compare runs and settings, with the test set and the diagnoses of a run."""

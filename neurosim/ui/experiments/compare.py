@@ -1,23 +1,26 @@
-"""The ticked runs together: their curves overlaid, and their regions side by side."""
+"""The Compare pane: the curves and the pictures of the runs that are ticked in the Runs table."""
+
+from typing import NamedTuple
 
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.runs.history import ACCURACY
 from neurosim.lab.runs.run_record import RunRecord
 from neurosim.language import tr
-from neurosim.ui.experiments.experiment_state import Lab
+from neurosim.ui.experiments.experiment_state import SessionExperiments
+from neurosim.ui.plots.parts.legend import LegendEntry
 from neurosim.ui.plots.parts.plot_view import downsample
 from neurosim.ui.plots.predictions.thumbnails import (
-    MOST_TILES,
+    MOST_THUMBNAILS,
     NetworkThumbnail,
-    Thumbnails,
-    has_picture,
+    ThumbnailGrid,
+    has_thumbnail,
 )
 from neurosim.ui.plots.training.overlay import (
-    Curve,
-    Measure,
-    MeasureChoice,
-    Overlay,
-    lane_key,
+    Metric,
+    MetricChoice,
+    OverlayPlot,
+    RunCurve,
+    run_entry,
     score_text,
     threshold_notes,
 )
@@ -27,58 +30,90 @@ from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory
 
 
+class _ComparedRun(NamedTuple):
+    """A ticked run, with its name, colour and symbol."""
+
+    record: RunRecord
+    entry: LegendEntry
+    # The step at which it is scored and pictured. For the current run, it is the one on screen.
+    step: int
+
+
 class CompareView(View):
+    """Shows the runs' learning curves on one plot, beside a picture of what each has learned."""
+
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.corner = self.measure = MeasureChoice(self.refresh)
-        self.overlay, self.thumbnails = Overlay(session), Thumbnails(session)
+        self.metric_choice = MetricChoice(self.refresh)
+        self.corner = self.metric_choice
+        self.overlay = OverlayPlot(session)
+        self.thumbnails = ThumbnailGrid(session)
         plots = factory.row(self.overlay, self.thumbnails, margin=4)
         plots.setStretch(0, 1)
         plots.setStretch(1, 1)
-        self.picture = self.plots = factory.holding(plots)
+        self.plots = factory.holding(plots)
+        self.picture = self.plots
         self.hint = factory.hint(
             tr("Train a few runs. Those ticked in the Runs table are compared here.")
         )
         self.setLayout(factory.column(self.plots, self.hint))
-        self._weights: dict[tuple[RunRecord, int], Array] = {}
+        # The weights on show, by run and step. Getting them again could mean replaying a run.
+        self._cached_weights: dict[tuple[RunRecord, int], Array] = {}
 
     def refresh(self) -> None:
-        session, unticked = self.session, Lab.of(self.session).unticked
-        named = enumerate(kept_runs.named_records(session).items())
-        keys = [(run, lane_key(name, i)) for i, (run, name) in named if run.id not in unticked]
-        keys = keys[-MOST_TILES:]
-        self.plots.setVisible(bool(keys))
-        self.hint.setVisible(not keys)
-        measure = self.measure.offer(
-            [run.compiled for run, _ in keys] or [session.snapshot.compiled]
-        )
-        curves, tiles, earlier, self._weights = [], [], self._weights, {}
-        threshold, (set, score) = session.project.threshold, measure
-        compiled_projects = [run.compiled for run, _ in keys]
-        *endings, note = threshold_notes(compiled_projects, measure, threshold, threshold)
-        for (run, key), ending in zip(keys, endings, strict=True):
-            is_live = run.id is session.snapshot.record.id
-            step = session.snapshot.position.step if is_live else run.result_step
-            now = run.scores_at(step, threshold)
-            text = score_text(now.values[set, score], score, now.is_estimate)
-            labelled = key._replace(text=f"{key.text}: {text}{ending}")
-            curves.append(Curve(labelled, *self._points(run, measure)))
-            if has_picture(run.compiled):
-                known = earlier.get((run, step))
-                weights = run.weights(step) if known is None else known
-                self._weights[run, step] = weights
-                tiles.append(NetworkThumbnail(key, run.compiled.deciding_at(threshold), weights))
-        epochs = max((run.epochs for run, _ in keys), default=1)
-        self.overlay.present(curves, epochs, measure, note=note)
-        self.thumbnails.present(tiles)
+        runs = self._ticked_runs()
+        self.plots.setVisible(bool(runs))
+        self.hint.setVisible(not runs)
+        projects = [run.record.compiled for run in runs]
+        metric = self.metric_choice.offer(projects or [self.session.snapshot.compiled])
+        threshold = self.session.project.threshold
+        suffixes, note = threshold_notes(projects, metric, threshold, threshold)
+        curves = [
+            self._curve(run, metric, suffix) for run, suffix in zip(runs, suffixes, strict=True)
+        ]
+        epochs = max((run.record.epochs for run in runs), default=1)
+        self.overlay.present(curves, epochs, metric, note=note)
+        self._show_thumbnails(runs)
 
-    def _points(self, run: RunRecord, measure: Measure) -> tuple[Array, Array]:
-        """Return the epochs and the values to draw for one run."""
-        set, score = measure
-        if score != ACCURACY:
-            return downsample(run.curves[:, set, score])
-        epochs, accuracies = run.accuracy_curve(self.session.project.threshold)
-        places, values = downsample(accuracies[:, set])
-        return epochs[places], values
+    def _ticked_runs(self) -> list[_ComparedRun]:
+        """Return the latest ticked runs. Each keeps its colour when others are unticked."""
+        snapshot = self.session.snapshot
+        unticked = SessionExperiments.of(self.session).unticked
+        runs = []
+        for index, (record, name) in enumerate(kept_runs.named_records(self.session).items()):
+            if record.id not in unticked:
+                is_current = record.id is snapshot.record.id
+                step = snapshot.position.step if is_current else record.result_step
+                runs.append(_ComparedRun(record, run_entry(name, index), step))
+        return runs[-MOST_THUMBNAILS:]
+
+    def _curve(self, run: _ComparedRun, metric: Metric, suffix: str) -> RunCurve:
+        """Return a run's curve, whose legend entry has its name, its score and then `suffix`."""
+        threshold = self.session.project.threshold
+        set_index, score = metric
+        scores = run.record.scores_at(run.step, threshold)
+        text = score_text(scores.values[set_index, score], score, scores.is_estimate)
+        entry = run.entry._replace(text=f"{run.entry.text}: {text}{suffix}")
+        if score == ACCURACY:
+            epochs, accuracies = run.record.accuracy_curve(threshold)
+            indices, values = downsample(accuracies[:, set_index])
+            return RunCurve(entry, epochs[indices], values)
+        epochs, values = downsample(run.record.curves[:, set_index, score])
+        return RunCurve(entry, epochs, values)
+
+    def _show_thumbnails(self, runs: list[_ComparedRun]) -> None:
+        old_weights = self._cached_weights
+        self._cached_weights = {}
+        tiles = []
+        for record, entry, step in runs:
+            if not has_thumbnail(record.compiled):
+                continue
+            weights = old_weights.get((record, step))
+            if weights is None:
+                weights = record.weights(step)
+            self._cached_weights[record, step] = weights
+            compiled = record.compiled.deciding_at(self.session.project.threshold)
+            tiles.append(NetworkThumbnail(entry, compiled, weights))
+        self.thumbnails.present(tiles)

@@ -1,9 +1,14 @@
-"""The race: a few values of a setting train together, live."""
+"""The Race pane: networks that differ in a setting train side by side while the user watches.
+
+A "lane" is one candidate, such as a rate of 0.1, with one network for each seed. The training
+itself is in `lab/experiments/race.py`.
+"""
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from neurosim.lab.experiments.preset_races import READY_MADE
 from neurosim.lab.experiments.race import Race
@@ -13,126 +18,167 @@ from neurosim.language import show_list, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.settings.catalogue import TRIAL_SETTINGS
 from neurosim.project.settings.network import model_names
-from neurosim.ui.experiments.experiment_state import Lab
+from neurosim.ui.experiments.experiment_state import SessionExperiments
 from neurosim.ui.experiments.experiment_view import ExperimentView
-from neurosim.ui.plots.predictions.thumbnails import NetworkThumbnail, Thumbnails
+from neurosim.ui.plots.predictions.thumbnails import NetworkThumbnail, ThumbnailGrid
 from neurosim.ui.plots.training.overlay import (
-    Curve,
-    Measure,
-    MeasureChoice,
-    Overlay,
-    lane_key,
+    Metric,
+    MetricChoice,
+    OverlayPlot,
+    RunCurve,
+    run_entry,
     score_text,
     threshold_notes,
 )
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 
-# A quick race is slowed down to this, so that it can be watched.
-_WATCHED_SECONDS = 3
+# A quick race is slowed down to last this long, so that it can be watched.
+_LEAST_SECONDS = 3
 
 
 class RaceView(ExperimentView[Race]):
+    """Shows the form, over each lane's learning curve and a picture of what it has learned."""
+
     rest_seconds = 0.3
 
     def __init__(self, session: Session) -> None:
         tip = tr("Train a network for each value, from the same start and in the same order")
-        super().__init__(session, Lab.of(session).race, tr("Start the race"), tip)
-        self.ready = factory.menu_tool(
-            tr("Ready-made races"), self._fill_ready, tr("Start a race that is already set up")
+        super().__init__(session, SessionExperiments.of(session).race, tr("Start the race"), tip)
+        self.presets_button = factory.menu_tool(
+            tr("Ready-made races"),
+            self._fill_presets_menu,
+            tr("Start a race that is already set up"),
         )
-        self.pick = factory.menu_tool(
-            tr("Use"), self._fill_use, tr("Give the project one of these settings, and train it")
+        self.use_button = factory.menu_tool(
+            tr("Use"),
+            self._fill_use_menu,
+            tr("Give the project one of these settings, and train it"),
         )
-        self.measure = MeasureChoice(self.refresh)
-        self.corner = self.pick
-        seeds = self.number_field(
+        self.corner = self.use_button
+        self.metric_choice = MetricChoice(self.refresh)
+        seeds_field = self.number_field(
             "seeds", tr("Seeds"), tr("Repeat from this many starts, so that luck cannot decide.")
         )
-        self.overlay, self.thumbnails = Overlay(session), Thumbnails(session)
+        self.overlay = OverlayPlot(session)
+        self.thumbnails = ThumbnailGrid(session)
         plots = factory.row(self.overlay, self.thumbnails)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
-        self.picture = self.plots = factory.holding(plots)
+        self.plots = factory.holding(plots)
+        self.picture = self.plots
         self.hint = factory.hint(tr("Choose a setting and a few values, and start the race."))
-        top = factory.row(self.form, seeds, self.button, spacing=10)
-        top.setStretch(0, 1)
-        for widget in (seeds, self.button):
-            top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        self.status.setWordWrap(False)
-        self.bar.setFixedWidth(theme.ui(50))
-        below = factory.row(self.ready, self.more, self.measure, None, self.status, self.bar)
-        layout = factory.column(top, below, self.plots, self.hint, spacing=3, margin=8)
-        layout.setStretch(2, 1)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
+        self._lay_out(seeds_field)
 
     def make_job(self) -> Race:
-        project, experiment = self.session.project, self.experiment
-        seconds = 0 if project.view.pace == "flat_out" else _WATCHED_SECONDS
-        return Race(project, experiment.trials, experiment.numbers["seeds"], seconds)
+        project = self.session.project
+        seconds = 0 if project.view.pace == "flat_out" else _LEAST_SECONDS
+        return Race(project, self.experiment.trials, self.experiment.numbers["seeds"], seconds)
 
     def refresh(self) -> None:
         super().refresh()
         race = self.experiment.job
-        lanes = race.lanes if race else []
-        self.plots.setVisible(bool(lanes))
-        self.measure.setVisible(bool(lanes))
-        self.pick.setEnabled(bool(lanes))
-        self.hint.setVisible(not lanes)
-        if race and lanes:
-            compiled_projects = [lane[0].compiled for lane in lanes]
-            measure = self.measure.offer(compiled_projects)
-            thresholds = race.project.threshold, self.session.project.threshold
-            *endings, note = threshold_notes(compiled_projects, measure, *thresholds)
-            curves = [_curve(race, lane, measure, ending) for lane, ending in enumerate(endings)]
-            if race.seeds > 1:
-                seeds = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
-                note = f"{seeds}, {note}" if note else seeds
-            title = " · ".join(tr(TRIAL_SETTINGS[name].title_in_trials) for name in race.trials)
-            self.overlay.present(curves, race.epochs, measure, title, note)
-            self.thumbnails.present(
-                [
-                    NetworkThumbnail(
-                        lane_key(_name(candidate), i), lane[0].compiled, lane[0].weights
-                    )
-                    for i, (candidate, lane) in enumerate(zip(race.candidates, lanes, strict=True))
-                ]
-            )
+        has_lanes = bool(race and race.lanes)
+        self.plots.setVisible(has_lanes)
+        self.metric_choice.setVisible(has_lanes)
+        self.use_button.setEnabled(has_lanes)
+        self.hint.setVisible(not has_lanes)
+        if race and has_lanes:
+            self._show_curves(race)
+            self._show_thumbnails(race)
 
-    def _fill_ready(self, menu: QMenu) -> None:
+    def _lay_out(self, seeds_field: QWidget) -> None:
+        top = factory.row(self.form, seeds_field, self.button, spacing=10)
+        top.setStretch(0, 1)
+        for widget in (seeds_field, self.button):
+            top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self.status.setWordWrap(False)
+        self.progress_bar.setFixedWidth(theme.ui(50))
+        tools = factory.row(
+            self.presets_button,
+            self.add_setting_button,
+            self.metric_choice,
+            None,
+            self.status,
+            self.progress_bar,
+        )
+        layout = factory.column(top, tools, self.plots, self.hint, spacing=3, margin=8)
+        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+
+    def _show_curves(self, race: Race) -> None:
+        projects = [lane[0].compiled for lane in race.lanes]
+        metric = self.metric_choice.offer(projects)
+        suffixes, note = threshold_notes(
+            projects,
+            metric,
+            measured_at=race.project.threshold,
+            in_force=self.session.project.threshold,
+        )
+        curves = [_lane_curve(race, lane, metric, suffix) for lane, suffix in enumerate(suffixes)]
+        if race.seeds > 1:
+            seeds_note = tr("median of {n} seeds (lowest – highest)", n=race.seeds)
+            note = f"{seeds_note}, {note}" if note else seeds_note
+        title = " · ".join(tr(TRIAL_SETTINGS[name].title_in_trials) for name in race.trials)
+        self.overlay.present(curves, race.epochs, metric, title, note)
+
+    def _show_thumbnails(self, race: Race) -> None:
+        """Show what the first seed's network has learned in each lane."""
+        tiles = []
+        for index, (candidate, lane) in enumerate(zip(race.candidates, race.lanes, strict=True)):
+            entry = run_entry(_candidate_name(candidate), index)
+            tiles.append(NetworkThumbnail(entry, lane[0].compiled, lane[0].weights))
+        self.thumbnails.present(tiles)
+
+    def _fill_presets_menu(self, menu: QMenu) -> None:
         compiled = CompiledProject(self.session.project)
-        for title, trials in READY_MADE:
-            texts = trials(compiled)
-            entry = factory.entry(menu, tr(title), partial(self._race, texts))
-            entry.setEnabled(bool(texts) and self.session.allows("train"))
+        for title, trials_for in READY_MADE:
+            texts = trials_for(compiled)
+            action = factory.entry(menu, tr(title), partial(self._start_preset, texts))
+            action.setEnabled(bool(texts) and self.session.allows("train"))
 
-    def _race(self, texts: list[str]) -> None:
+    def _start_preset(self, texts: list[str]) -> None:
         self.preset(texts)
         self.session.attempt(self.start)
 
-    def _fill_use(self, menu: QMenu) -> None:
-        for candidate in self.experiment.job.candidates if self.experiment.job else ():
-            entry = factory.entry(menu, _name(candidate), partial(self.use, candidate))
-            entry.setEnabled(self.may_use(candidate))
+    def _fill_use_menu(self, menu: QMenu) -> None:
+        race = self.experiment.job
+        if not race:
+            return
+        for candidate in race.candidates:
+            action = factory.entry(menu, _candidate_name(candidate), partial(self.use, candidate))
+            action.setEnabled(self.may_use(candidate))
 
 
-def _name(candidate: Candidate) -> str:
-    families, texts = model_names(candidate.project.data), candidate.texts.values()
-    return " · ".join(tr(families[k]) if k in families else value_text(k) for k in texts)
-
-
-def _curve(race: Race, lane: int, measure: Measure, ending: str) -> Curve:
-    epochs, values = race.curve(lane, *measure)
-    low, median, high = (score_text(v, measure[1]) for v in race.standing(lane, *measure))
-    median = marked(median, any(runner.is_estimate for runner in race.lanes[lane]))
-    diverged = sum(runner.verdict == "diverged" for runner in race.lanes[lane])
-    parts = (
-        []
-        if diverged == race.seeds
-        else [f"{median} ({low} – {high})" if race.seeds > 1 else median]
+def _candidate_name(candidate: Candidate) -> str:
+    """Return a candidate's values in the user's language, such as "0.1 · Adam"."""
+    models = model_names(candidate.project.data)
+    return " · ".join(
+        tr(models[value]) if value in models else value_text(value)
+        for value in candidate.texts.values()
     )
+
+
+def _lane_curve(race: Race, lane: int, metric: Metric, suffix: str) -> RunCurve:
+    """Return a lane's curve, whose legend entry has its name, its scores and then `suffix`."""
+    epochs, (lowest, median, highest) = race.curve(lane, metric.set_index, metric.score)
+    band = np.array([lowest, highest]) if race.seeds > 1 else None
+    text = f"{_candidate_name(race.candidates[lane])} → {_standing_text(race, lane, metric)}"
+    return RunCurve(run_entry(text + suffix, lane), epochs, median, band)
+
+
+def _standing_text(race: Race, lane: int, metric: Metric) -> str:
+    """Return a lane's current score, with its range over the seeds and how many diverged."""
+    runners = race.lanes[lane]
+    standing = race.standing(lane, metric.set_index, metric.score)
+    lowest, median, highest = (score_text(value, metric.score) for value in standing)
+    median = marked(median, any(runner.is_estimate for runner in runners))
+    diverged = sum(runner.verdict == "diverged" for runner in runners)
+    has_many_seeds = race.seeds > 1
+    parts = []
+    if diverged != race.seeds:
+        parts.append(f"{median} ({lowest} – {highest})" if has_many_seeds else median)
     if diverged:
-        parts.append(tr("{n} diverged", n=diverged) if race.seeds > 1 else tr("diverged"))
-    key = lane_key(f"{_name(race.candidates[lane])} → {show_list(parts)}{ending}", lane)
-    return Curve(key, epochs, values[1], values[::2] if race.seeds > 1 else None)
+        parts.append(tr("{n} diverged", n=diverged) if has_many_seeds else tr("diverged"))
+    return show_list(parts)

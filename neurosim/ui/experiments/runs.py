@@ -1,16 +1,22 @@
-"""The kept runs: only the settings in which they differ, and their scores."""
+"""The Runs pane: a table of the earlier runs that were kept, and of the current one.
+
+It has a column for each setting in which they differ, and for each score. The user can name a run,
+go back to it, remove it, or tick it for the Compare pane.
+"""
 
 from functools import partial
 
 import numpy as np
 
-from neurosim.data.split import VALIDATION
-from neurosim.lab.runs.history import LOSS
+from neurosim.data.split import TRAINING, VALIDATION
+from neurosim.engine.arithmetic import Array
+from neurosim.lab.runs.history import ACCURACY, LOSS
 from neurosim.lab.runs.run_record import RunRecord
+from neurosim.lab.runs.run_scores import Scores
 from neurosim.lab.score_texts import threshold_column
 from neurosim.language import show_count, tr
-from neurosim.ui.experiments.experiment_state import Lab
-from neurosim.ui.plots.training.overlay import MEASURES, score_text
+from neurosim.ui.experiments.experiment_state import SessionExperiments
+from neurosim.ui.plots.training.overlay import METRIC_NAMES, Metric, score_text
 from neurosim.ui.state.commands import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -18,85 +24,28 @@ from neurosim.ui.tables.source import CellContent, TableSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 
-_TICK, _NAME = range(2)
-_MOST_LETTERS = 60
-
-
-class _Runs(TableSource):
-    def __init__(self, session: Session) -> None:
-        self._session, names = session, kept_runs.named_records(session)
-        self.runs, unticked = list(names), Lab.of(session).unticked
-        epochs = [run.result_step // run.compiled.training_count for run in self.runs]
-        threshold = session.project.threshold
-        found = [run.scores_at(run.result_step, threshold) for run in self.runs]
-        scores = np.array([each.values[:, :2] for each in found])
-        self.has_estimates = any(each.is_estimate for each in found)
-        columns = [
-            ("", ["☐" if run.id in unticked else "☑" for run in self.runs]),
-            (tr("Name"), list(names.values())),
-            *kept_runs.differences(session, self.runs),
-            (tr("Epochs"), [_epochs_text(r, e) for r, e in zip(self.runs, epochs, strict=True)]),
-        ]
-        self._values = {}
-        self._best = None
-        for set, score in sorted(MEASURES, key=lambda m: m[::-1]) if self.runs else ():
-            if not np.isnan(values := scores[:, set, score]).all():
-                if (set, score) == (VALIDATION, LOSS) and len(values) > 1:
-                    self._best = int(np.nanargmin(values)), len(columns)
-                self._values[len(columns)] = values
-                texts = [
-                    "" if np.isnan(value) else score_text(value, score, each.is_estimate)
-                    for value, each in zip(values, found, strict=True)
-                ]
-                columns.append((tr(MEASURES[set, score]).capitalize(), texts))
-        takes_threshold = [run.compiled.takes_threshold for run in self.runs]
-        columns += threshold_column(takes_threshold, threshold, threshold).items()
-        self.rows, self._cells = len(self.runs), [cells for _, cells in columns]
-        self.titles = [title for title, _ in columns]
-        self.samples = [max(cells, key=len, default="") for cells in self._cells]
-
-    def cell(self, row: int, column: int) -> CellContent:
-        live = self.runs[row].id is self._session.snapshot.record.id
-        best = (row, column) == self._best
-        text = self._cells[column][row]
-        return CellContent(
-            text,
-            [self._values[column][row]] if column in self._values and text else (),
-            theme.colours.good if best else "",
-            theme.colour(theme.colours.tint) if live else None,
-            best or (live and column == _NAME),
-            verbatim=column == _NAME,
-        )
-
-    def editable(self, row: int, column: int) -> str | None:
-        return self.runs[row].name if column == _NAME else None
-
-    def edit(self, row: int, column: int, text: str) -> None:
-        kept_runs.rename(self._session, self.runs[row].id, text.strip()[:_MOST_LETTERS])
-
-    def next_cell(self, row: int, column: int, down: int, across: int) -> None:
-        """The run that was named stays selected."""
-
-    def picked(self, row: int, column: int) -> None:
-        if column == _TICK:
-            unticked = Lab.of(self._session).unticked
-            unticked ^= {self.runs[row].id}
-            self._session.changed.emit()
-
-
-def _epochs_text(run: RunRecord, epochs: int) -> str:
-    return (
-        f"{show_count(epochs)} ({tr('diverged')})"
-        if run.verdict == "diverged"
-        else show_count(epochs)
-    )
+_TICK_COLUMN = 0
+_NAME_COLUMN = 1
+_LONGEST_NAME = 60
+_SCORE_COLUMNS = (
+    Metric(TRAINING, LOSS),
+    Metric(VALIDATION, LOSS),
+    Metric(TRAINING, ACCURACY),
+    Metric(VALIDATION, ACCURACY),
+)
 
 
 class RunsView(View):
+    """Shows the table of runs, over buttons that act on the selected one."""
+
     rest_seconds = 0.3
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        # The run in each row of the table, and everything that the table's cells depended on.
+        self._runs: list[RunRecord] = []
+        self._filled_for: object = None
+
         self.table = TableWidget(
             tr("Train, change a setting, reset and train again: each run is kept here.")
         )
@@ -120,42 +69,50 @@ class RunsView(View):
         tools = factory.row(self.compare, self.rename, self.back, self.remove, None, margin=2)
         self.corner = copy_button(self.table, session.say)
         self.setLayout(factory.column(self.table, tools, spacing=0))
-        self._runs: list[RunRecord] = []
-        self._shown: object = None
-        self.table.selectionModel().currentChanged.connect(self._enable)
+        self.table.selectionModel().currentChanged.connect(self._enable_buttons)
 
     @property
     def selected(self) -> RunRecord | None:
+        """The run in the row that has the table's cursor, if any."""
         row = self.table.currentIndex().row()
         return self._runs[row] if 0 <= row < len(self._runs) else None
 
     def refresh(self) -> None:
-        session, unticked = self.session, Lab.of(self.session).unticked
-        names = kept_runs.named_records(session)
-        runs = [(run, name, run.id in unticked) for run, name in names.items()]
-        state = runs, session.project.threshold
-        if state != self._shown:
-            source, index, count = _Runs(session), self.table.currentIndex(), len(self._runs)
-            # Estimates are asked for again, until they have been measured.
-            self._shown, self._runs = None if source.has_estimates else state, source.runs
-            self.table.present(source if source.rows else TableSource())
-            if source.rows > count:
-                self.table.reveal(source.rows - 1, source.rows - 1)
-            elif source.rows == count:
-                self.table.setCurrentIndex(self.table.model().index(index.row(), index.column()))
-        self._enable()
+        unticked = SessionExperiments.of(self.session).unticked
+        names = kept_runs.named_records(self.session)
+        rows = [(run, name, run.id in unticked) for run, name in names.items()]
+        depends_on = rows, self.session.project.threshold
+        if depends_on != self._filled_for:
+            source = _RunsSource(self.session)
+            # Estimated scores are asked for again at each refresh, until they have been measured.
+            self._filled_for = None if source.has_estimates else depends_on
+            self._present(source)
+        self._enable_buttons()
 
-    def _enable(self) -> None:
-        session, run = self.session, self.selected
-        kept = run is not None and kept_runs.is_kept(session, run.id)
+    def _present(self, source: "_RunsSource") -> None:
+        """Fill the table. Scroll to a new run, or keep the cursor if none has come or gone."""
+        cursor = self.table.currentIndex()
+        old_count = len(self._runs)
+        self._runs = source.runs
+        self.table.present(source if source.rows else TableSource())
+        if source.rows > old_count:
+            self.table.reveal(source.rows - 1, source.rows - 1)
+        elif source.rows == old_count:
+            self.table.setCurrentIndex(self.table.model().index(cursor.row(), cursor.column()))
+
+    def _enable_buttons(self) -> None:
+        session = self.session
+        run = self.selected
+        is_kept = run is not None and kept_runs.is_kept(session, run.id)
+        may_edit = session.allows("edit_layers") and session.allows("edit_data")
         self.rename.setEnabled(run is not None)
-        self.back.setEnabled(kept and all(map(session.allows, ("edit_layers", "edit_data"))))
-        self.remove.setEnabled(kept)
+        self.back.setEnabled(is_kept and may_edit)
+        self.remove.setEnabled(is_kept)
         self.compare.setEnabled(bool(self._runs) and "compare" not in session.hidden)
 
     def _rename(self) -> None:
         row = self.table.currentIndex().row()
-        self.table.setCurrentIndex(self.table.model().index(row, _NAME))
+        self.table.setCurrentIndex(self.table.model().index(row, _NAME_COLUMN))
         self.table.open_editor()
 
     def _go_back(self) -> None:
@@ -165,3 +122,91 @@ class RunsView(View):
     def _remove(self) -> None:
         if run := self.selected:
             kept_runs.remove(self.session, run.id)
+
+
+class _RunsSource(TableSource):
+    """A row for each run. The current run is shaded, and the best validation loss is in bold."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        names = kept_runs.named_records(session)
+        self.runs = list(names)
+        self.rows = len(self.runs)
+        threshold = session.project.threshold
+        scores = [run.scores_at(run.result_step, threshold) for run in self.runs]
+        self.has_estimates = any(run_scores.is_estimate for run_scores in scores)
+
+        # Each column is a title and a text for each run.
+        unticked = SessionExperiments.of(session).unticked
+        self._columns = [
+            ("", ["☐" if run.id in unticked else "☑" for run in self.runs]),
+            (tr("Name"), list(names.values())),
+            *kept_runs.differences(session, self.runs),
+            (tr("Epochs"), [_epochs_text(run) for run in self.runs]),
+        ]
+        # The unrounded numbers of each column of scores, by the column's index.
+        self._score_values: dict[int, Array] = {}
+        self._best_cell: tuple[int, int] | None = None
+        for metric in _SCORE_COLUMNS:
+            self._add_score_column(metric, scores)
+        takes_threshold = [run.compiled.takes_threshold for run in self.runs]
+        self._columns += threshold_column(takes_threshold, threshold, threshold).items()
+
+        self.titles = [title for title, _ in self._columns]
+        self.samples = [max(texts, key=len, default="") for _, texts in self._columns]
+
+    def cell(self, row: int, column: int) -> CellContent:
+        is_current_run = self.runs[row].id is self._session.snapshot.record.id
+        is_best = (row, column) == self._best_cell
+        _, texts = self._columns[column]
+        has_score = column in self._score_values and texts[row]
+        return CellContent(
+            texts[row],
+            values=[self._score_values[column][row]] if has_score else (),
+            ink=theme.colours.good if is_best else "",
+            fill=theme.colour(theme.colours.tint) if is_current_run else None,
+            bold=is_best or (is_current_run and column == _NAME_COLUMN),
+            verbatim=column == _NAME_COLUMN,
+        )
+
+    def editable(self, row: int, column: int) -> str | None:
+        return self.runs[row].name if column == _NAME_COLUMN else None
+
+    def edit(self, row: int, column: int, text: str) -> None:
+        kept_runs.rename(self._session, self.runs[row].id, text.strip()[:_LONGEST_NAME])
+
+    def next_cell(self, row: int, column: int, down: int, across: int) -> None:
+        """Return no cell, so that a run stays selected after it has been renamed."""
+
+    def picked(self, row: int, column: int) -> None:
+        if column != _TICK_COLUMN:
+            return
+        unticked = SessionExperiments.of(self._session).unticked
+        run_id = self.runs[row].id
+        if run_id in unticked:
+            unticked.remove(run_id)
+        else:
+            unticked.add(run_id)
+        self._session.changed.emit()
+
+    def _add_score_column(self, metric: Metric, scores: list[Scores]) -> None:
+        """Add a column with one metric of each run, unless no run has it."""
+        set_index, score = metric
+        values = np.array([run_scores.values[set_index, score] for run_scores in scores])
+        if np.isnan(values).all():
+            return
+        column = len(self._columns)
+        self._score_values[column] = values
+        if metric == Metric(VALIDATION, LOSS) and len(values) > 1:
+            self._best_cell = int(np.nanargmin(values)), column
+        texts = [
+            "" if np.isnan(value) else score_text(value, score, run_scores.is_estimate)
+            for value, run_scores in zip(values, scores, strict=True)
+        ]
+        self._columns.append((tr(METRIC_NAMES[metric]).capitalize(), texts))
+
+
+def _epochs_text(run: RunRecord) -> str:
+    """Return the number of epochs behind a run's scores, with a remark if it diverged."""
+    epochs = show_count(run.result_step // run.compiled.training_count)
+    return f"{epochs} ({tr('diverged')})" if run.verdict == "diverged" else epochs

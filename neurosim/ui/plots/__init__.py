@@ -1,6 +1,6 @@
-"""The plots. Only this package uses pyqtgraph."""
+"""The views that draw plots. This is the only package that may import pyqtgraph."""
 
 import os
 
-# Left to choose, pyqtgraph takes any Qt that it finds.
+# Without this, pyqtgraph would use whichever Qt binding it found first.
 os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"

@@ -175,13 +175,13 @@ COMMON_PANES = {
             kept=("_dragged_point",),
         ),
         Pane("layers", tr_noop("Layers"), "explain.layers:LayerView", kept=("backward",)),
-        Pane("race", tr_noop("Race"), "experiments.race:RaceView", kept=("measure._wanted",)),
+        Pane("race", tr_noop("Race"), "experiments.race:RaceView", kept=("metric_choice._wanted",)),
         Pane("tuning", tr_noop("Tuning"), "experiments.tuning:TuningView"),
         Pane(
             "compare",
             tr_noop("Compare"),
             "experiments.compare:CompareView",
-            kept=("measure._wanted",),
+            kept=("metric_choice._wanted",),
         ),
         Pane(
             "confusion",

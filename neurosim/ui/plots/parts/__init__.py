@@ -1,1 +1,1 @@
-"""What plots are made of: the frame, axes, legends, points and their tools."""
+"""The pieces that several plots share: base views, axes, legends, colours and editing tools."""

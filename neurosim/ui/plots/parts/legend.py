@@ -1,4 +1,4 @@
-"""The marks that tell classes and curves apart, and the legend that names them."""
+"""The legend of a plot, and the symbols that tell classes and curves apart without colour."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,41 +10,37 @@ from PySide6.QtWidgets import QWidget
 
 from neurosim.ui.widgets import theme
 
-SYMBOLS = ("s", "o", "t1", "d", "star", "t", "p", "h", "+", "x")
-
-
-def symbol_of(index: int) -> str:
-    return SYMBOLS[index % len(SYMBOLS)]
+# pyqtgraph's names for a square, a circle, a triangle, a diamond, a star, and so on.
+_SYMBOLS = ("s", "o", "t1", "d", "star", "t", "p", "h", "+", "x")
+# These are in pixels.
+_LINE_HEIGHT = 17
+_MARK_WIDTH = 20
+_LEFT_MARGIN = 10
 
 
 class LegendEntry(NamedTuple):
-    """An entry of the legend. `mark` is a symbol, "line", "dashed" or nothing."""
+    """A text in a legend, after a sample of the symbol or line that it names."""
 
     text: str
     colour: str = ""
+    # One of pyqtgraph's symbols, or "line", or "dashed". An entry with no mark is a faint note.
     mark: str = ""
     hollow: bool = False
 
 
-def draw_mark(painter: QPainter, place: QPointF, size: float, key: LegendEntry) -> None:
-    painter.setPen(theme.pen(key.colour))
-    painter.setBrush(theme.colour(theme.colours.card if key.hollow else key.colour))
-    painter.drawPath(QTransform(size, 0, 0, size, place.x(), place.y()).map(Symbols[key.mark]))
-
-
-def _font() -> QFont:
-    return theme.font(10 if theme.presenting else 12)
-
-
 class Legend(QWidget, theme.Scaled):
+    """A row of entries that wraps as text does. It sets its own height to fit them."""
+
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[LegendEntry] = ()
-        self._places: list[QPointF] = []
+        # The top left corner of each entry.
+        self._corners: list[QPointF] = []
 
-    def present(self, keys: Sequence[LegendEntry]) -> None:
-        if keys != self.entries:
-            self.entries = keys
+    def present(self, entries: Sequence[LegendEntry]) -> None:
+        """Show these entries in place of the old ones."""
+        if entries != self.entries:
+            self.entries = entries
             self._lay_out()
 
     def rescale(self) -> None:
@@ -54,38 +50,62 @@ class Legend(QWidget, theme.Scaled):
         self._lay_out()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        size, height = theme.px(10), theme.px(17)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(_font())
-            for key, place in zip(self.entries, self._places, strict=True):
-                middle = place + QPointF(theme.px(8), height / 2)
-                if key.mark in Symbols:
-                    draw_mark(painter, middle, size, key)
-                elif key.mark:
-                    painter.setPen(theme.pen(key.colour, 2, key.mark == "dashed"))
-                    painter.drawLine(
-                        middle - QPointF(theme.px(8), 0), middle + QPointF(theme.px(8), 0)
-                    )
-                left = place.x() + theme.px(20) * bool(key.mark)
-                text = painter.fontMetrics().elidedText(
-                    key.text, Qt.TextElideMode.ElideRight, round(self.width() - left)
-                )
-                painter.setPen(theme.colour(theme.colours.ink if key.mark else theme.colours.faint))
-                painter.drawText(
-                    QRectF(left, place.y(), self.width(), height),
-                    Qt.AlignmentFlag.AlignVCenter,
-                    text,
-                )
+            for entry, corner in zip(self.entries, self._corners, strict=True):
+                self._paint_entry(painter, entry, corner)
+
+    def _paint_entry(self, painter: QPainter, entry: LegendEntry, corner: QPointF) -> None:
+        height = theme.px(_LINE_HEIGHT)
+        mark_centre = corner + QPointF(theme.px(8), height / 2)
+        if entry.mark in Symbols:
+            draw_symbol(painter, mark_centre, theme.px(10), entry)
+        elif entry.mark:
+            half_line = QPointF(theme.px(8), 0)
+            painter.setPen(theme.pen(entry.colour, 2, dashed=entry.mark == "dashed"))
+            painter.drawLine(mark_centre - half_line, mark_centre + half_line)
+
+        left = corner.x() + _mark_width(entry)
+        text = painter.fontMetrics().elidedText(
+            entry.text, Qt.TextElideMode.ElideRight, round(self.width() - left)
+        )
+        painter.setPen(theme.colour(theme.colours.ink if entry.mark else theme.colours.faint))
+        box = QRectF(left, corner.y(), self.width(), height)
+        painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
     def _lay_out(self) -> None:
-        measure, height = QFontMetrics(_font()).horizontalAdvance, theme.px(17)
-        x, y, self._places = 10, 0, []
-        for key in self.entries:
-            width = measure(key.text) + theme.px(20) * bool(key.mark)
-            if x > 10 and x + width + 3 > self.width():
-                x, y = 10, y + height
-            self._places.append(QPointF(x, y))
+        metrics = QFontMetrics(_font())
+        line_height = theme.px(_LINE_HEIGHT)
+        self._corners = []
+        x = _LEFT_MARGIN
+        y = 0
+        for entry in self.entries:
+            width = metrics.horizontalAdvance(entry.text) + _mark_width(entry)
+            if x > _LEFT_MARGIN and x + width + 3 > self.width():
+                x = _LEFT_MARGIN
+                y += line_height
+            self._corners.append(QPointF(x, y))
             x += width + theme.px(10)
-        self.setFixedHeight(y + height + 3 if self.entries else 0)
+        self.setFixedHeight(y + line_height + 3 if self.entries else 0)
         self.update()
+
+
+def symbol_of(index: int) -> str:
+    """Return the symbol for the class or curve with this number. They repeat after ten."""
+    return _SYMBOLS[index % len(_SYMBOLS)]
+
+
+def draw_symbol(painter: QPainter, centre: QPointF, size: float, entry: LegendEntry) -> None:
+    """Paint an entry's symbol in its colour, `size` pixels wide."""
+    painter.setPen(theme.pen(entry.colour))
+    painter.setBrush(theme.colour(theme.colours.card if entry.hollow else entry.colour))
+    painter.drawPath(QTransform(size, 0, 0, size, centre.x(), centre.y()).map(Symbols[entry.mark]))
+
+
+def _mark_width(entry: LegendEntry) -> int:
+    return theme.px(_MARK_WIDTH) if entry.mark else 0
+
+
+def _font() -> QFont:
+    return theme.font(10 if theme.presenting else 12)

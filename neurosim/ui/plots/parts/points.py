@@ -1,150 +1,195 @@
-"""Plots that show the examples as points: a shape and a colour a class, hollow for validation."""
+"""The base class of the scatter plots, in which each example is a point.
 
+Each class has its own symbol and colour, validation examples are hollow, and a ring marks the
+example that the canvas shows.
+"""
+
+import math
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QBrush, QColor
-from PySide6.QtWidgets import QBoxLayout, QGraphicsItem, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from neurosim.data.columns import class_name
 from neurosim.data.split import TEST, VALIDATION
-from neurosim.engine.arithmetic import Array, floats
-from neurosim.engine.evaluation import true_classes
+from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr
+from neurosim.ui.plots.parts.axis import LEFT_THICKNESS
+from neurosim.ui.plots.parts.classes import classes_of_rows
 from neurosim.ui.plots.parts.legend import LegendEntry, symbol_of
 from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 
-_MOST_KEYS = 10
+_NO_CLASS = -1
+_MOST_CLASSES_IN_LEGEND = 10
+_MOST_CATEGORY_TICKS = 30
 
 
 class PointsView(PlotView):
-    """Clicking a point tries that example on the network."""
+    """A scatter plot of examples. A click on one tries it on the network, without learning it."""
 
     def __init__(self, session: Session, *controls: factory.Part) -> None:
         super().__init__(session, *controls)
-        self.rows, self.points = np.zeros(0, int), np.zeros((0, 2))
+        # The rows of the data that are plotted, and where each is, as [point, axis].
+        self.rows = np.zeros(0, int)
+        self.points = np.zeros((0, 2))
         # Which of the targets gives the points their classes.
-        self.target = 0
-        self._groups: dict[tuple[int, bool], Any] = {}
-        self.ring = self.add_dots(theme.colours.accent, 24, hollow=True)
-        self.ring.setZValue(5)
+        self.target_index = 0
+        # There is one ScatterPlotItem for each pair of (class, is validation).
+        self._scatter_items: dict[tuple[int, bool], Any] = {}
+        self._ring = self.add_dots(theme.colours.accent, 24, hollow=True)
+        self._ring.setZValue(5)
         self.enable_keyboard_pointer()
 
-    def surround(self, tools: QWidget, *beside: QWidget, below: QWidget | None = None) -> None:
-        """Put controls that need the finished plot over it, and under it."""
-        column, top = self.layout(), factory.row(tools, *beside, spacing=0)
-        assert isinstance(column, QBoxLayout)
+    def add_controls(self, top_left: QWidget, top_right: QWidget, below: QWidget) -> None:
+        """Put controls around the plot. This is for those that cannot be made before the plot."""
+        top = factory.row(top_left, top_right, spacing=0)
         top.setStretch(0, 1)
-        column.insertLayout(0, top)
-        if below:
-            column.addWidget(below)
+        self.main_layout.insertLayout(0, top)
+        self.main_layout.addWidget(below)
 
     def show_points(self, rows: Array, points: Array) -> list[LegendEntry]:
-        """Draw these rows at these places. Returns their entries for the legend."""
+        """Draw these rows at these points, by the target's class. Return the legend's entries."""
         compiled = self.session.snapshot.compiled
-        head, target = compiled.architecture.heads[self.target], compiled.targets[self.target]
-        if not head.levels:
-            return self.show_classes(rows, points, np.full(len(rows), -1), [])
-        wanted = floats(compiled.target_values[compiled.examples.places[rows]]).T
-        symbol, names = self.session.formatter.column_name(target.name), target.classes[:_MOST_KEYS]
-        if not (target.data.rows.words[target.columns[0]] or target.columns[1:] or len(names) > 6):
-            names = [f"{symbol} = {name}" for name in names]
-        return self.show_classes(rows, points, true_classes(head, wanted).astype(int), names)
+        if not compiled.architecture.heads[self.target_index].levels:
+            return self.show_without_classes(rows, points)
+        target = compiled.targets[self.target_index]
+        names = target.classes[:_MOST_CLASSES_IN_LEGEND]
+        has_words = target.data.rows.words[target.columns[0]]
+        if not has_words and len(target.columns) == 1 and len(names) <= 6:
+            # A class that is only a number reads better as "y = 1".
+            column_name = self.session.formatter.column_name(target.name)
+            names = [f"{column_name} = {name}" for name in names]
+        classes = classes_of_rows(compiled, rows, self.target_index)
+        return self.show_classes(rows, points, classes, names)
+
+    def show_without_classes(self, rows: Array, points: Array) -> list[LegendEntry]:
+        """Draw these rows at these points, all as circles. Return the legend's entries."""
+        return self.show_classes(rows, points, np.full(len(rows), _NO_CLASS), [])
 
     def show_classes(
-        self, rows: Array, points: Array, classes: Array, names: list[str]
+        self, rows: Array, points: Array, classes: Array, class_names: list[str]
     ) -> list[LegendEntry]:
-        """The same with a class for each row, or −1 for none."""
-        compiled = self.session.snapshot.compiled
-        self.rows, self.points = rows, clip_for_drawing(points)
-        held = compiled.examples.sets[rows] == VALIDATION
-        size = 14 if len(rows) <= 16 else 8 if len(rows) <= 600 else 5
-        size = round(size * theme.scale**0.6)
-        for key in {*self._groups, *zip(classes.tolist(), held.tolist(), strict=True)}:
-            chosen = self.points[(classes == key[0]) & (held == key[1])]
-            self._group(*key).setData(pos=chosen, size=size)
-        keys = [
-            LegendEntry(name, theme.class_colour(i), symbol_of(i)) for i, name in enumerate(names)
-        ]
-        keys = keys or [LegendEntry(tr("training"), theme.colours.ink, "o")]
-        keys += (
-            [LegendEntry(tr("validation"), theme.colours.faint, "o", True)] if held.any() else []
-        )
-        if len(rows) < sum(compiled.examples.counts[:TEST]):
-            keys.append(LegendEntry(tr("{n} of the examples", n=show_count(len(rows)))))
-        return keys
+        """Draw these rows at these points, each with a class index. Return the legend's entries."""
+        examples = self.session.snapshot.compiled.examples
+        self.rows = rows
+        self.points = clip_for_drawing(points)
+        is_validation = examples.sets[rows] == VALIDATION
+        size = _point_size(len(rows))
+        groups = zip(classes.tolist(), is_validation.tolist(), strict=True)
+        # The items of earlier calls are visited too, so that those with no points are emptied.
+        for class_index, is_hollow in {*self._scatter_items, *groups}:
+            in_group = (classes == class_index) & (is_validation == is_hollow)
+            self._scatter_item(class_index, is_hollow).setData(pos=self.points[in_group], size=size)
 
-    def name_levels(self) -> None:
-        """An axis of categories is marked with their names."""
+        entries = [
+            LegendEntry(name, theme.class_colour(index), symbol_of(index))
+            for index, name in enumerate(class_names)
+        ]
+        if not entries:
+            entries.append(LegendEntry(tr("training"), theme.colours.ink, "o"))
+        if is_validation.any():
+            entries.append(LegendEntry(tr("validation"), theme.colours.faint, "o", hollow=True))
+        if len(rows) < sum(examples.counts[:TEST]):
+            entries.append(LegendEntry(tr("{n} of the examples", n=show_count(len(rows)))))
+        return entries
+
+    def tint_points(self, shades: Array) -> None:
+        """Colour points that have no classes, given one 0xffRRGGBB value for each."""
+        is_validation = self.session.snapshot.compiled.examples.sets[self.rows] == VALIDATION
+        # pyqtgraph draws a symbol once for each pen or brush, so points of one shade share theirs.
+        colours = {shade: QColor(shade) for shade in set(shades.tolist())}
+        if hollow_points := self._scatter_items.get((_NO_CLASS, True)):
+            # A middling value has the card's own colour, so an outline of it would be invisible.
+            is_light_theme = theme.colour(theme.colours.card).lightnessF() > 0.5
+            darkening = 130 if is_light_theme else 50
+            pens = {
+                shade: theme.pen(colour.darker(darkening).name(), 2)
+                for shade, colour in colours.items()
+            }
+            hollow_points.setPen([pens[shade] for shade in shades[is_validation].tolist()])
+        if filled_points := self._scatter_items.get((_NO_CLASS, False)):
+            brushes = {shade: QBrush(colour) for shade, colour in colours.items()}
+            filled_points.setBrush([brushes[shade] for shade in shades[~is_validation].tolist()])
+            filled_points.setPen(theme.pen(theme.colours.ink))
+
+    def label_category_axes(self) -> None:
+        """Write names instead of numbers along each axis of the session's plane that needs them."""
         plane = self.session.plane
         data = plane.examples.data
         for axis, column in zip_longest((self.x_axis, self.y_axis), plane.axes):
-            named = column is not None and data.is_category(column)
-            codes = plane.levels(column).tolist()[:30] if named else []
-            axis.setTicks(
-                [[(c, class_name(data, column, c)[:10]) for c in codes]] if named else None
-            )
+            is_category = column is not None and data.is_category(column)
+            if is_category:
+                codes = plane.levels(column).tolist()[:_MOST_CATEGORY_TICKS]
+                axis.setTicks([[(code, class_name(data, column, code)[:10]) for code in codes]])
+            else:
+                axis.setTicks(None)
             if axis is self.y_axis:
-                axis.depth = 92 if named else 56
+                axis.thickness = 92 if is_category else LEFT_THICKNESS
                 axis.rescale()
 
-    def tint_points(self, shades: Array) -> None:
-        """Colour the points of a numeric target, one 0xffRRGGBB value each."""
-        held = self.session.snapshot.compiled.examples.sets[self.rows] == VALIDATION
-        colours = {shade: QColor(shade) for shade in set(shades.tolist())}
-        # pyqtgraph draws a symbol once for each pen or brush, so points of one shade share theirs.
-        if rings := self._groups.get((-1, True)):
-            # A middling value has the card's own colour, and its ring would be lost.
-            depth = 130 if theme.colour(theme.colours.card).lightnessF() > 0.5 else 50
-            pens = {shade: theme.pen(c.darker(depth).name(), 2) for shade, c in colours.items()}
-            rings.setPen([pens[shade] for shade in shades[held].tolist()])
-        if dots := self._groups.get((-1, False)):
-            brushes = {shade: QBrush(colour) for shade, colour in colours.items()}
-            dots.setBrush([brushes[shade] for shade in shades[~held].tolist()])
-            dots.setPen(theme.pen(theme.colours.ink))
-
     def show_ring(self, point: Array | None) -> None:
-        shown = (
+        """Put the ring on a point. It is hidden if there is none, and while training races."""
+        is_shown = (
             point is not None
             and not self.session.playback.racing
             and bool(np.isfinite(point).all())
         )
-        self.ring.setVisible(shown)
-        if shown:
-            self.ring.setData(pos=clip_for_drawing(np.array([point])))
+        self._ring.setVisible(is_shown)
+        if is_shown:
+            self._ring.setData(pos=clip_for_drawing(np.array([point])))
+
+    def ring_current_example(self, points: Array) -> None:
+        """Ring the example that the canvas shows, given the point of each of `self.rows`."""
+        matches = points[self.rows == self.session.snapshot.row]
+        self.show_ring(matches[0] if len(matches) else None)
 
     def landmarks(self) -> Array:
         return self.points
 
     def clicked(self, x: float, y: float) -> None:
-        if (index := self.nearest(self.points, x, y)) is not None:
-            self.session.probe(int(self.rows[index]))
+        index = self.index_under(self.points, x, y)
+        if index is None:
+            self.clicked_empty_space(x, y)
         else:
-            self.clicked_beside(x, y)
+            self.session.probe(int(self.rows[index]))
 
-    def clicked_beside(self, x: float, y: float) -> None:
-        """A click on no point."""
+    def clicked_empty_space(self, x: float, y: float) -> None:
+        """Respond to a click that hit no example. By default nothing happens."""
 
-    def try_point(self, x: float, y: float) -> None:
-        """Set the network's inputs to a point of the plane."""
+    def probe_point(self, x: float, y: float) -> None:
+        """Try the network on the inputs that a point of the session's plane stands for."""
         if self.session.allows("edit_inputs"):
-            self.session.probe(self.session.plane.cells(self.session.plane.tidy(x, y))[0])
+            plane = self.session.plane
+            self.session.probe(plane.cells(plane.tidy(x, y))[0])
 
-    def _group(self, index: int, hollow: bool) -> Any:
-        if (index, hollow) not in self._groups:
-            colour, card = (
-                theme.class_colour(index) if index >= 0 else theme.colours.ink,
-                theme.colours.card,
+    def _scatter_item(self, class_index: int, is_hollow: bool) -> Any:
+        """Return the item that draws one group of points, adding it to the plot if it is new."""
+        if (class_index, is_hollow) not in self._scatter_items:
+            has_class = class_index >= 0
+            colour = theme.class_colour(class_index) if has_class else theme.colours.ink
+            background = theme.colours.card
+            item = pg.ScatterPlotItem(
+                symbol=symbol_of(class_index) if has_class else "o",
+                pen=theme.pen(colour, 1.2) if is_hollow else theme.pen(background, 0.8),
+                brush=theme.colour(background if is_hollow else colour),
             )
-            group = pg.ScatterPlotItem(
-                symbol=symbol_of(index) if index >= 0 else "o",
-                pen=theme.pen(colour if hollow else card, 1.2 if hollow else 0.8),
-                brush=theme.colour(card if hollow else colour),
-            )
-            group.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-            self._groups[index, hollow] = self.add(group)
-        return self._groups[index, hollow]
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+            self._scatter_items[class_index, is_hollow] = self.add(item)
+        return self._scatter_items[class_index, is_hollow]
+
+
+def _point_size(point_count: int) -> int:
+    """Return the width of a point in pixels. The more points there are, the smaller they are."""
+    if point_count <= 16:
+        size = 14
+    elif point_count <= 600:
+        size = 8
+    else:
+        size = 5
+    # Points grow more slowly than text does when the user zooms.
+    return round(size * math.pow(theme.scale, 0.6))

@@ -1,4 +1,4 @@
-"""A numeric target's predictions against its actual values."""
+"""A scatter plot of a numeric target's predictions against its actual values."""
 
 import numpy as np
 
@@ -14,31 +14,39 @@ from neurosim.ui.widgets import theme
 
 
 class PredictedAndActualView(PointsView):
+    """Plots a point for each example of one set. A perfect prediction lies on the diagonal."""
+
     rest_seconds = 0.05
 
     def __init__(self, session: Session) -> None:
-        self.scope = SetChoice(session, lambda: self.refresh(), lambda target: not target.levels)
+        self.scope = SetChoice(
+            session, changed=self.refresh, can_show=lambda target: not target.levels
+        )
         super().__init__(session, self.scope, None)
         self.diagonal = self.add_line(theme.colours.faint, 1, dashed=True)
         self.dots = self.add_dots(theme.colours.accent, 7)
 
     def refresh(self) -> None:
-        found, name = self.scope.outcomes(MOST_ROWS), self.scope.target.name
-        self.rows = found.rows
-        self.points = np.nan_to_num(
-            clip_for_drawing(np.column_stack([found.actual, found.predicted]))
-        )
+        predictions = self.scope.outcomes(MOST_ROWS)
+        self.rows = predictions.rows
+        points = np.column_stack([predictions.actual, predictions.predicted])
+        self.points = np.nan_to_num(clip_for_drawing(points))
         self.dots.setData(pos=self.points)
-        span = padded(self.points, 0.05)
-        self.diagonal.setData(np.array(span), np.array(span))
-        self.set_axes(
-            span, span, tr("{name}, actual", name=name), tr("{name}, predicted", name=name)
-        )
-        self.show_ring(next(iter(self.points[self.rows == self.session.snapshot.row]), None))
-        error = show(np.sqrt(np.mean(np.diff(self.points) ** 2)))
-        keys = [
+        self.ring_current_example(self.points)
+
+        both_ranges = padded(self.points, 0.05)
+        self.diagonal.setData(np.array(both_ranges), np.array(both_ranges))
+        name = self.scope.target.name
+        x_title = tr("{name}, actual", name=name)
+        y_title = tr("{name}, predicted", name=name)
+        self.set_axes(both_ranges, both_ranges, x_title, y_title)
+
+        errors = self.points[:, 1] - self.points[:, 0]
+        rmse = np.sqrt(np.mean(errors**2))
+        entries = [
             LegendEntry(tr("a perfect prediction"), theme.colours.faint, "dashed"),
-            LegendEntry(tr("typical error (RMSE) {error}", error=error)),
-            LegendEntry(self.scope.summary(found)),
+            LegendEntry(tr("typical error (RMSE) {error}", error=show(rmse))),
         ]
-        self.legend.present([key for key in keys if key.text])
+        if summary := self.scope.summary(predictions):
+            entries.append(LegendEntry(summary))
+        self.legend.present(entries)

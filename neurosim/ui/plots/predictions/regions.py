@@ -1,127 +1,135 @@
-"""Decision regions, or a numeric target's surface, over the plane of two inputs."""
+"""What the network predicts all over the plane of two inputs, as a picture behind the examples.
+
+For a target of classes these are the decision regions. For a numeric target it is a heat map of
+the fitted surface. With only one input, the examples stand on a line and the picture has stripes.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from neurosim.engine.activations import JUMPS
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.network import Network
 from neurosim.lab.inspection.hidden_units import seen_rows
 from neurosim.language import show, tr
 from neurosim.ui.plots.parts.brush import Brush
+from neurosim.ui.plots.parts.classes import class_shades
 from neurosim.ui.plots.parts.legend import LegendEntry
-from neurosim.ui.plots.parts.plot_view import Picture
+from neurosim.ui.plots.parts.plot_view import BackgroundImage, as_xy
 from neurosim.ui.plots.parts.points import PointsView
 from neurosim.ui.plots.parts.slices import SliceControls
 from neurosim.ui.plots.predictions.neuron_line import NeuronLine
-from neurosim.ui.state.responses import centred
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import shading, theme
 
-_STRENGTH = 0.38
-# Multiplications to spend on the picture while training races, and at rest.
-_BUDGETS = {True: 4e6, False: 4e8}
-
-
-def grid_side(products: int, racing: bool) -> int:
-    return int(np.clip(np.sqrt(_BUDGETS[racing] / products), 24, 52 if racing else 130))
-
-
-def class_shades(network: Network, target: int = 0) -> Array:
-    """The colour of a target's class for each point, paler where the network is less sure."""
-    head = network.architecture.heads[target]
-    outputs, classes = network.last.output[head.span], network.decide(target).astype(int)
-    if head.activation in JUMPS:
-        sureness = (classes >= 0).astype(float)
-    elif head.cutoff:
-        beyond = outputs[-1] - head.cutoff
-        sureness = beyond / np.where(beyond > 0, 1 - head.cutoff, head.cutoff)
-    elif head.units > 1:
-        second, first = np.partition(centred(outputs, head.activation), -2, axis=0)[-2:]
-        sureness = (first - second) / 2
-    else:
-        low, high = head.levels or (0, 1)
-        sureness = abs(2 * outputs[0] - low - high) / (high - low)
-    return shading.by_class(classes, np.sqrt(abs(sureness)), _STRENGTH)
+# How many multiplications to spend on the picture.
+_FLOPS_WHILE_RACING = 4e6
+_FLOPS_AT_REST = 4e8
 
 
 class RegionsView(PointsView):
+    """Shows the network's predictions over the session's plane, with tools to edit the examples."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.regions = self.add(Picture())
+        self.regions = self.add(BackgroundImage())
         self.line = NeuronLine(self)
-        self.brush, self.slice = Brush(self), SliceControls(session)
-        self.surround(self.brush, self.slice.target, below=self.slice)
-        self._keys: list[LegendEntry] = []
-        self._plotted: object = None
-        self._tinted: object = None
-        self._controlled: object = None
+        self.brush = Brush(self)
+        self.slice = SliceControls(session)
+        self.add_controls(self.brush, self.slice.target, below=self.slice)
+        self._example_entries: list[LegendEntry] = []
+        # Each of these parts is refreshed only when what it depends on has changed.
+        self._controls_refreshed_for: object = None
+        self._examples_plotted_for: object = None
+        self._examples_tinted_for: object = None
 
     def refresh(self) -> None:
-        snapshot, plane = self.session.snapshot, self.session.plane
-        compiled, flat = snapshot.compiled, len(plane.axes) == 1
-        across, up = (*plane.bounds, (-1, 1))[:2]
-        self.target = min(plane.target, len(compiled.targets) - 1)
-        if not self.session.playback.racing or self._controlled != (compiled, plane):
-            self._controlled = compiled, plane
+        snapshot = self.session.snapshot
+        plane = self.session.plane
+        is_racing = self.session.playback.racing
+        x_range = plane.bounds[0]
+        y_range = plane.bounds[1] if len(plane.axes) > 1 else (-1, 1)
+        self.target_index = min(plane.target, len(snapshot.compiled.targets) - 1)
+        if not is_racing or self._controls_refreshed_for != (snapshot.compiled, plane):
+            self._controls_refreshed_for = snapshot.compiled, plane
             self.brush.refresh()
             self.slice.refresh()
-        plotted = (
+        self._plot_examples(x_range, y_range)
+
+        side = _grid_side(snapshot.architecture.flops, is_racing)
+        network = plane.respond(snapshot.architecture, snapshot.weights, side)
+        notes: list[LegendEntry] = []
+        if snapshot.architecture.heads[self.target_index].levels:
+            shades = class_shades(network, self.target_index)
+        else:
+            shades, notes = self._shade_surface(network)
+        self.regions.present(shading.image(shades.reshape(-1, side)), x_range, y_range)
+        self.show_ring(as_xy(snapshot.cells[None, plane.axes])[0])
+
+        if plane.is_slice:
+            notes.append(LegendEntry(tr("A slice: the other inputs are held fixed.")))
+        line_entries = self.line.refresh(x_range, y_range)
+        self.legend.present(self._example_entries + line_entries + notes)
+
+    def landmarks(self) -> Array:
+        return np.concatenate([self.line.handle_points, self.points])
+
+    def clicked_empty_space(self, x: float, y: float) -> None:
+        self.probe_point(x, y)
+
+    def _plot_examples(self, x_range: tuple[float, float], y_range: tuple[float, float]) -> None:
+        """Draw the examples and set the axes, unless that has been done already."""
+        compiled = self.session.snapshot.compiled
+        plane = self.session.plane
+        # The values at which the other inputs are held do not move any example.
+        depends_on = (
             replace(plane, held=()),
             compiled.architecture.heads,
             self.session.formatter.target,
             theme.scale,
         )
-        if self._plotted != plotted:
-            self._plotted, rows = plotted, seen_rows(compiled)
-            self._keys = self.show_points(rows, _on_plane(plane.points[rows]))
-            self.y_axis.setStyle(showValues=not flat)
-            self.name_levels()
-            self.set_axes(across, up, plane.names[0], "" if flat else plane.names[1])
-        side = grid_side(snapshot.architecture.flops, self.session.playback.racing)
-        network = plane.respond(snapshot.architecture, snapshot.weights, side)
-        keys: list[LegendEntry] = []
-        if snapshot.architecture.heads[self.target].levels:
-            shades = class_shades(network, self.target)
-        else:
-            shades, keys = self._surface(network)
-        self.regions.present(shading.image(shades.reshape(-1, side)), across, up)
-        self.show_ring(_on_plane(snapshot.cells[None, plane.axes])[0])
-        if plane.is_slice:
-            keys.append(LegendEntry(tr("A slice: the other inputs are held fixed.")))
-        self.legend.present(self._keys + self.line.refresh(across, up) + keys)
+        if self._examples_plotted_for == depends_on:
+            return
+        self._examples_plotted_for = depends_on
+        rows = seen_rows(compiled)
+        self._example_entries = self.show_points(rows, as_xy(plane.points[rows]))
+        has_y_input = len(plane.axes) > 1
+        self.y_axis.setStyle(showValues=has_y_input)
+        self.label_category_axes()
+        self.set_axes(x_range, y_range, plane.names[0], plane.names[1] if has_y_input else "")
 
-    def landmarks(self) -> Array:
-        return np.concatenate([self.line.grips, self.points])
+    def _shade_surface(self, network: Network) -> tuple[Array, list[LegendEntry]]:
+        """Return the colours of a numeric target's predictions, and the legend's entries for them.
 
-    def clicked_beside(self, x: float, y: float) -> None:
-        self.try_point(x, y)
-
-    def _surface(self, network: Network) -> tuple[Array, list[LegendEntry]]:
+        The examples are tinted on the same scale, by their true values.
+        """
         compiled = self.session.snapshot.compiled
-        target = compiled.targets[self.target]
-        cells = compiled.project.data.rows.values[self.rows, target.columns[0]]
-        low, high = float(cells.min()), float(cells.max())
+        target = compiled.targets[self.target_index]
+        true_values = compiled.project.data.rows.values[self.rows, target.columns[0]]
+        low = float(true_values.min())
+        high = float(true_values.max())
 
         def shade(values: Array, strength: float) -> Array:
-            return shading.two_sided(
-                (2 * values - low - high) / (high - low or 1) + (low == high), strength
-            )
+            # The lowest true value becomes −1 and the highest +1. If they are equal, it is +1.
+            doubled = 2 * values - low - high
+            scaled = doubled + 1 if low == high else doubled / (high - low)
+            return shading.two_sided(scaled, strength)
 
-        if self._tinted != self._plotted:
-            self._tinted = self._plotted
-            self.tint_points(shade(cells, 1))
-        ends = list(enumerate((low, high)))[low == high :]
-        keys = [
-            LegendEntry(f"{target.name} = {show(value, 2)}", theme.class_colour(i), "s")
-            for i, value in ends
-        ]
+        def entry(value: float, colour: str) -> LegendEntry:
+            return LegendEntry(f"{target.name} = {show(value, 2)}", colour, "s")
+
+        if self._examples_tinted_for != self._examples_plotted_for:
+            self._examples_tinted_for = self._examples_plotted_for
+            self.tint_points(shade(true_values, 1))
+        entries = [] if low == high else [entry(low, theme.class_colour(0))]
+        entries.append(entry(high, theme.class_colour(1)))
         with np.errstate(all="ignore"):
-            outputs = network.last.output[network.architecture.heads[self.target].first]
-            return shade(target.decode(outputs), 0.75), keys
+            outputs = network.last.output[network.architecture.heads[self.target_index].first]
+            return shade(target.decode(outputs), 0.75), entries
 
 
-def _on_plane(points: Array) -> Array:
-    """With one input, the points stand on a line."""
-    return np.column_stack([points, np.zeros(len(points))])[:, :2]
+def _grid_side(flops_per_example: int, is_racing: bool) -> int:
+    """Return how many points along each side of the picture there is time to predict."""
+    budget = _FLOPS_WHILE_RACING if is_racing else _FLOPS_AT_REST
+    largest_side = 52 if is_racing else 130
+    return int(np.clip(np.sqrt(budget / flops_per_example), 24, largest_side))

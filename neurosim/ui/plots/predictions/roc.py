@@ -1,4 +1,4 @@
-"""The ROC curve, on which the threshold is a point."""
+"""The ROC curve of two classes: recall against false alarms, for every possible threshold."""
 
 import math
 from typing import Any
@@ -19,59 +19,74 @@ from neurosim.ui.widgets import theme
 
 
 class RocView(PlotView):
-    """A click on the curve, or a drag of its point, moves the threshold."""
+    """Plots the curve, with a dot for the project's threshold. A click or a drag moves that."""
 
     rest_seconds = 0.15
 
     def __init__(self, session: Session) -> None:
-        self.scope = SetChoice(session, lambda: self.refresh(), lambda target: target.levels)
         super().__init__(session)
+        self.scope = SetChoice(session, changed=self.refresh, can_show=lambda target: target.levels)
         self.corner = self.scope
-        self.add_line(theme.colours.faint, 1, dashed=True).setData([0, 100], [0, 100])
+        blind_guess = self.add_line(theme.colours.faint, 1, dashed=True)
+        blind_guess.setData([0, 100], [0, 100])
         self.curve = self.add_line(theme.colours.ink)
-        self.here = self.add(_Point(self))
+        self.here = self.add(_ThresholdDot(self))
         self.enable_keyboard_pointer()
         self._roc: Roc | None = None
 
     def refresh(self) -> None:
-        found = self.scope.outcomes()
-        self._roc, tally = roc(found), ClassCounts.of(found.actual, found.predicted, 1)
-        self.curve.setData(*self.landmarks().T)
-        name = self.scope.target.classes[1]
+        predictions = self.scope.outcomes()
+        self._roc = roc(predictions)
+        self.curve.setData(*self._curve_points().T)
         self.set_axes((-3, 103), (-3, 104), tr("false alarms (%)"), tr("recall (%)"))
         self.here.setVisible(self._roc is not None)
-        if not self._roc or tally.recall is None or tally.alarm_rate is None:
+
+        counts = ClassCounts.of(predictions.actual, predictions.predicted, positive_class=1)
+        if not self._roc or counts.recall is None or counts.alarm_rate is None:
             self.legend.present([LegendEntry(tr("It needs examples of both classes."))])
             return
-        self.here.setData([100 * tally.alarm_rate], [100 * tally.recall], size=theme.px(14))
-        text = tr(
+        self.here.setData([100 * counts.alarm_rate], [100 * counts.recall], size=theme.px(14))
+        scores_text = tr(
             "finds {found} of “{name}”; false alarms {alarms}",
-            found=show_percent(tally.recall),
-            name=name,
-            alarms=show_percent(tally.alarm_rate),
+            found=show_percent(counts.recall),
+            name=self.scope.target.classes[1],
+            alarms=show_percent(counts.alarm_rate),
         )
-        area = tr("area {value}", value=show(self._roc.area, 3))
+        area_text = tr("area {value}", value=show(self._roc.area, 3))
         self.legend.present(
             [
-                LegendEntry(text, theme.colours.accent, "o"),
-                LegendEntry(area, theme.colours.ink, "line"),
+                LegendEntry(scores_text, theme.colours.accent, "o"),
+                LegendEntry(area_text, theme.colours.ink, "line"),
                 LegendEntry(tr("a blind guess"), theme.colours.faint, "dashed"),
             ]
         )
 
     def landmarks(self) -> Array:
-        return 100 * np.column_stack(self._roc[1:]) if self._roc else np.zeros((0, 2))
+        return self._curve_points()
 
     def clicked(self, x: float, y: float) -> None:
-        if self._roc:
-            nearest = np.hypot(*((self.landmarks() - (x, y)) / self.pixel).T).argmin()
-            own, lower = np.append(self._roc.thresholds, 0)[nearest : nearest + 2].tolist()
-            # The shortest number that lands on this point.
-            ways = [math.floor(own * 10**digits) / 10**digits for digits in (2, 3, 4)]
-            set_threshold(self.session, next((k for k in ways if k > lower), ways[-1]))
+        if not self._roc:
+            return
+        nearest = self.pixel_distances(self._curve_points(), x, y).argmin()
+        # Any threshold up to this point's own, and above the next point's, lands on this point.
+        highest, too_low = np.append(self._roc.thresholds, 0)[nearest : nearest + 2].tolist()
+        # Of those, the one with the fewest decimals is taken.
+        for decimals in (2, 3, 4):
+            threshold = math.floor(highest * 10**decimals) / 10**decimals
+            if threshold > too_low:
+                break
+        set_threshold(self.session, threshold)
+
+    def _curve_points(self) -> Array:
+        """Return the false alarms and the recall at each threshold, as percentages."""
+        if not self._roc:
+            return np.zeros((0, 2))
+        return np.column_stack([100 * self._roc.alarm_rates, 100 * self._roc.recalls])
 
 
-class _Point(pg.ScatterPlotItem):
+class _ThresholdDot(pg.ScatterPlotItem):
+    """The dot on the curve. Dragging it acts as a click at each place that the mouse passes."""
+
     def __init__(self, view: RocView) -> None:
         super().__init__(
             pen=theme.pen(theme.colours.card), brush=theme.colour(theme.colours.accent)

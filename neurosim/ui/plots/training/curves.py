@@ -1,4 +1,4 @@
-"""Loss, accuracy and errors, epoch by epoch. A click goes to that epoch."""
+"""The learning curves of the current run: its loss, its accuracy and its errors, epoch by epoch."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from itertools import zip_longest
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
 
 from neurosim.data.split import TRAINING, VALIDATION
 from neurosim.engine.arithmetic import Array
@@ -15,268 +14,232 @@ from neurosim.lab.evaluation.kinds.table import Baseline
 from neurosim.lab.runs.history import ACCURACY, HEADS, LOSS, MISTAKES
 from neurosim.lab.runs.run_scores import Scores, uses_threshold
 from neurosim.lab.runs.scoring import is_sampled, sample_sizes
-from neurosim.lab.runs.stages import Position
+from neurosim.lab.runs.snapshot import Snapshot
 from neurosim.lab.score_texts import marked, threshold_text
 from neurosim.language import show, show_count, show_percent, tr, trn
 from neurosim.teaching.vocabulary import SET_NAMES
+from neurosim.ui.plots.parts.epochs import EPOCH_MARGIN, PERCENT_RANGE, EpochsView, loss_title
 from neurosim.ui.plots.parts.legend import LegendEntry
-from neurosim.ui.plots.parts.plot_view import PlotView, clip_for_drawing, downsample
+from neurosim.ui.plots.parts.plot_view import clip_for_drawing, downsample
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import flat_choice
 
-
-def epochs_shown(epochs: int, limit: int) -> float:
-    """The end of the axis: a round number, so that it seldom moves while the curve grows."""
-    power = 10 ** math.floor(math.log10(max(epochs, 5)))
-    end: int = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= max(epochs, 5))
-    return min(end, max(-(-epochs // max(limit, 1)), 1) * max(limit, 1))
-
-
-class EpochsView(PlotView):
-    """Anything against the epochs, with the moment on screen and the mid-run changes marked."""
-
-    rest_seconds = 0.08
-
-    def __init__(self, session: Session, *controls: factory.Part) -> None:
-        super().__init__(session, *controls)
-        self.x_axis.is_integer = True
-        self.now = self.add(pg.InfiniteLine(pen=theme.pen(theme.colours.accent, 1.2)))
-        self.changes = self.add(
-            pg.ScatterPlotItem(
-                symbol="t",
-                size=theme.px(11),
-                pen=None,
-                brush=theme.colour(theme.colours.back),
-                hoverable=True,
-                tip=lambda x, y, data: factory.as_tip(data),
-            )
-        )
-        self.plot.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.enable_keyboard_pointer()
-        self._marked: object = None
-
-    def frame_epochs(self, up: tuple[float, float], name: str) -> list[LegendEntry]:
-        record, step = self.session.snapshot.record, self.session.snapshot.position.step
-        count = record.compiled.training_count
-        end = epochs_shown(-(-record.step // count), self.session.project.training.epochs)
-        self.set_axes((-0.015 * end, 1.015 * end), up, tr("epoch"), name)
-        self.now.setVisible(step > 0 and (step < record.step or not self.session.playback.racing))
-        self.now.setPos(step / count)
-        if self._marked != (record.id, up):
-            self._marked = record.id, up
-            places = [record.compiled.step_at(change.update) / count for change in record.changes]
-            top = float(clip_for_drawing(up[1] - 0.04 * (up[1] - up[0])))
-            self.changes.setData(places, [top] * len(places), data=self.session.describe_changes())
-        return [LegendEntry(tr("a change"), theme.colours.back, "t")] if record.changes else []
-
-    def scores_now(self) -> Scores:
-        """Return the scores of the weights on screen. While training races, the curves' will do."""
-        snapshot = self.session.snapshot
-        if not self.session.playback.racing:
-            return snapshot.scores_at(snapshot.position.step)
-        scores = snapshot.record.estimated_scores_at(snapshot.position.step, snapshot.threshold)
-        return scores._replace(is_estimate=is_sampled(snapshot.compiled))
-
-    def threshold_keys(self) -> list[LegendEntry]:
-        snapshot = self.session.snapshot
-        is_used = uses_threshold(snapshot.compiled, snapshot.threshold)
-        return [LegendEntry(threshold_text(snapshot.threshold))] if is_used else []
-
-    def sample_keys(self, sets: Sequence[int] = (TRAINING, VALIDATION)) -> list[LegendEntry]:
-        """Say which curves are drawn from a sample of their set."""
-        compiled, keys = self.session.snapshot.compiled, []
-        for set in sets:
-            if (size := sample_sizes(compiled)[set]) < compiled.examples.counts[set]:
-                name, rows = tr(SET_NAMES[set]), show_count(size)
-                keys.append(LegendEntry(tr("{set} curve: a sample of {n}", set=name, n=rows)))
-        return keys
-
-    def clicked(self, x: float, y: float) -> None:
-        record = self.session.snapshot.record
-        if self.session.allows("step"):
-            self.session.playback.go_to(
-                Position(min(max(round(x), 0) * record.compiled.training_count, record.step))
-            )
+# On a logarithmic scale, a smaller loss is drawn as this.
+_LEAST_LOSS = 1e-12
+_MOST_BASELINES = 2
+_SCHEDULE_POINTS = 120
+_MOST_ERROR_DOTS = 60
 
 
 class ScoresView(EpochsView):
-    """One score, for the training set and for the validation set."""
+    """The base of the plots of one score, with a curve for training and one for validation."""
 
     def __init__(self, session: Session, *controls: factory.Part) -> None:
         super().__init__(session, *controls)
+        # The curve of the training set, and that of the validation set.
         self.lines = [
             self.add_line(theme.colours.ink, 1.8),
             self.add_line(theme.colours.accent, 1, dashed=True),
         ]
-        self.start = self.add_dots(theme.colours.ink, 7)
-        self.best = self.add_dots(theme.colours.good, 13, "star")
+        # Before the first epoch ends a curve has only one point, which a line would not show.
+        self._first_dot = self.add_dots(theme.colours.ink, 7)
+        self._best_epoch_star = self.add_dots(theme.colours.good, 13, "star")
 
     def show_scores(self, epochs: Array, values: Array, texts: list[str]) -> list[LegendEntry]:
-        """`values` has a row for each of `epochs`, and a column a set. Returns the legend."""
-        record, keys = self.session.snapshot.record, []
-        for set, line in enumerate(self.lines):
-            line.setVisible(present := record.compiled.examples.counts[set] > 0)
-            if present:
-                places, heights = downsample(values[:, set])
-                line.setData(epochs[places], heights)
-                colour, mark = (
-                    (theme.colours.accent, "dashed") if set else (theme.colours.ink, "line")
-                )
-                keys.append(LegendEntry(f"{tr(SET_NAMES[set])} {texts[set]}", colour, mark))
-        self.start.setVisible(len(values) == 1)
+        """Draw `values`, of shape [epoch, set], and return the legend's entries.
+
+        `texts` has each set's current score, as the legend should write it.
+        """
+        snapshot = self.session.snapshot
+        entries = []
+        styles = [(theme.colours.ink, "line"), (theme.colours.accent, "dashed")]
+        for set_index, line in enumerate(self.lines):
+            has_examples = snapshot.record.compiled.examples.counts[set_index] > 0
+            line.setVisible(has_examples)
+            if has_examples:
+                indices, heights = downsample(values[:, set_index])
+                line.setData(epochs[indices], heights)
+                colour, mark = styles[set_index]
+                text = f"{tr(SET_NAMES[set_index])} {texts[set_index]}"
+                entries.append(LegendEntry(text, colour, mark))
+
+        self._first_dot.setVisible(len(values) == 1)
         if len(values) == 1:
-            self.start.setData(epochs, values[:, TRAINING])
-        best = None if self.session.playback.racing or len(values) < 3 else record.best_epoch
-        self.best.setVisible(bool(best))
-        if best:
-            self.best.setData([best], [np.interp(best, epochs, values[:, VALIDATION])])
-            keys.append(
-                LegendEntry(tr("best: epoch {n}", n=show_count(best)), theme.colours.good, "star")
-            )
-        return keys + self.threshold_keys() + self.sample_keys()
+            self._first_dot.setData(epochs, values[:, TRAINING])
+
+        shows_best = len(values) >= 3 and not self.session.playback.racing
+        best_epoch = snapshot.record.best_epoch if shows_best else None
+        self._best_epoch_star.setVisible(bool(best_epoch))
+        if best_epoch:
+            height = np.interp(best_epoch, epochs, values[:, VALIDATION])
+            self._best_epoch_star.setData([best_epoch], [height])
+            text = tr("best: epoch {n}", n=show_count(best_epoch))
+            entries.append(LegendEntry(text, theme.colours.good, "star"))
+        return entries + _notes(snapshot, (TRAINING, VALIDATION))
 
 
 class LossView(ScoresView):
+    """Plots the loss, with any baselines to beat and any schedule of the learning rate."""
+
     def __init__(self, session: Session) -> None:
+        # Which column of the scores is plotted: the whole loss, or one target's.
         self._loss_column = LOSS
         self.target = flat_choice(
-            self._show_target, tr("Target"), tr("The loss of all targets together, or of one")
+            self._choose_target, tr("Target"), tr("The loss of all targets together, or of one")
         )
         super().__init__(session, self.target, None)
-        self.corner = self.log = factory.tool("log", self.refresh, tr("Use a logarithmic scale"))
+        self.log = factory.tool("log", self.refresh, tr("Use a logarithmic scale"))
         self.log.setCheckable(True)
-        self.rivals = [self.add_line(theme.colours.faint, 1, dashed=True) for _ in range(2)]
-        self.rival_names = [self.add(pg.TextItem(color=theme.colours.faint)) for _ in range(2)]
-        self.rate = self.add_line(theme.colours.back, 1, alpha=0.4)
+        self.corner = self.log
+        faint = theme.colours.faint
+        self._baseline_lines = [
+            self.add_line(faint, 1, dashed=True) for _ in range(_MOST_BASELINES)
+        ]
+        self._baseline_labels = [self.add(pg.TextItem(color=faint)) for _ in range(_MOST_BASELINES)]
+        self._rate_line = self.add_line(theme.colours.back, 1, alpha=0.4)
 
     def refresh(self) -> None:
-        snapshot, formatter = self.session.snapshot, self.session.formatter
-        compiled, scores = snapshot.compiled, snapshot.record.curves
-        names = {LOSS: tr("all targets")} | {
-            HEADS + i: t.name for i, t in enumerate(compiled.targets)
-        }
-        self._loss_column = self._loss_column if self._loss_column in names else LOSS
-        self.target.setVisible(len(names) > 2)
-        self.target.present(names, self._loss_column)
-        if np.isnan(scores).all():
+        snapshot = self.session.snapshot
+        formatter = self.session.formatter
+        self._refresh_target_choice()
+        curves = snapshot.record.curves
+        if np.isnan(curves).all():
             # There is nothing to draw, or to scale the axes by.
             return
-        # The handout's J adds the examples' costs up, where the loss is their mean.
-        factor = (
-            np.array(compiled.examples.counts[:2]) if formatter.has_handout_symbols else np.ones(2)
-        )
-        now = self.scores_now()
+
+        # The handout's J adds up the examples' costs, where the loss is their mean.
+        is_summed = formatter.has_handout_symbols
+        factors = np.array(snapshot.compiled.examples.counts[:2]) if is_summed else np.ones(2)
+        has_baselines = self._loss_column == LOSS and not is_summed
+        scores = _current_scores(self.session)
         with np.errstate(all="ignore"):
-            values, losses = (
-                scores[..., self._loss_column] * factor,
-                now.values[:, self._loss_column] * factor,
-            )
-            rivals = (
-                baselines(compiled)
-                if self._loss_column == LOSS and not formatter.has_handout_symbols
-                else []
-            )
-            low, high = (
-                float(np.nanmin(values)),
-                max([float(np.nanmax(values)), *(k.loss for k in rivals)]),
-            )
-            logarithmic = self.log.isChecked() or high > 1e4 * max(values[0, TRAINING], 1)
-            if logarithmic:
-                values = np.log10(np.clip(values, 1e-12, 1e308))
-                up = math.floor(np.nanmin(values)), math.ceil(np.nanmax(values) + 0.01)
+            losses = curves[..., self._loss_column] * factors
+            current_losses = scores.values[:, self._loss_column] * factors
+            to_beat = baselines(snapshot.compiled) if has_baselines else []
+            highest = max([float(np.nanmax(losses)), *(baseline.loss for baseline in to_beat)])
+            has_exploded = highest > 1e4 * max(losses[0, TRAINING], 1)
+            is_logarithmic = self.log.isChecked() or has_exploded
+            y_range: tuple[float, float]
+            if is_logarithmic:
+                heights = np.log10(np.clip(losses, _LEAST_LOSS, 1e308))
+                y_range = math.floor(np.nanmin(heights)), math.ceil(np.nanmax(heights) + 0.01)
             else:
-                up = -0.02 * high if low < 0.1 * high else 0, 1.08 * high or 1
-                if rivals:
-                    # The line to beat needs room above it for its name.
-                    up = up[0], max(up[1], 1.25 * rivals[0].loss)
-                # A text is never foreseen, so its loss stays far from 0.
-                up = (0.75 * min(low, rivals[-1].loss), 1.2 * high) if rivals[1:] else up
-        if logarithmic != self.y_axis.logarithmic:
-            self.y_axis.logarithmic, self.y_axis.picture = logarithmic, None
-            self.y_axis.update()
-        texts = [formatter.show(value, 10 * self.session.playback.racing) for value in losses]
-        if not np.isnan(now.values[TRAINING, ACCURACY]):
-            rights = (
-                tr("{share} right", share=show_percent(share)) for share in now.values[:, ACCURACY]
-            )
-            texts = [f"{text} · {right}" for text, right in zip(texts, rights, strict=True)]
-        name = tr("cost J (sum)") if formatter.has_handout_symbols else tr("loss (mean)")
-        texts = [marked(text, now.is_estimate) for text in texts]
-        keys = self.show_scores(
-            np.arange(len(values)), clip_for_drawing(values), texts
-        ) + self.frame_epochs(up, name)
-        self._show_rivals(rivals, logarithmic)
-        self.legend.present(keys + self._show_rate(up))
+                heights = losses
+                y_range = _linear_loss_range(float(np.nanmin(losses)), highest, to_beat)
+        self.y_axis.set_logarithmic(is_logarithmic)
 
-    def _show_rivals(self, rivals: list[Baseline], logarithmic: bool) -> None:
-        """Each line bears its name: the lower at the right, and the higher at the left."""
-        across = self.view_box.viewRange()[0]
-        for line, name, rival in zip_longest(self.rivals, self.rival_names, rivals[::-1]):
-            line.setVisible(rival is not None)
-            name.setVisible(rival is not None)
-            if rival:
-                height = math.log10(max(rival.loss, 1e-12)) if logarithmic else rival.loss
-                line.setData(across, clip_for_drawing([height] * 2))
-                name.setFont(theme.font(10.5))
-                name.setText(f"{tr(rival.name)} {show(rival.loss, 2)}")
-                is_lower = name is self.rival_names[0]
-                name.setAnchor((1, 0.85) if is_lower else (0, 0.85))
-                name.setPos(
-                    across[1] if is_lower else 0.1 * across[1], float(clip_for_drawing(height))
-                )
+        texts = self._score_texts(current_losses, scores)
+        entries = self.show_scores(np.arange(len(heights)), clip_for_drawing(heights), texts)
+        entries += self.set_epoch_axes(y_range, loss_title(formatter))
+        self._show_baselines(to_beat)
+        entries += self._show_rate_schedule(y_range)
+        self.legend.present(entries)
 
-    def _show_rate(self, up: tuple[float, float]) -> list[LegendEntry]:
-        """A schedule, on a scale of its own: the lowest third of the plot."""
-        record, step = self.session.snapshot.record, self.session.snapshot.position.step
-        epochs, count = (
-            np.linspace(0, self.view_box.viewRange()[0][1] / 1.015, 120),
-            record.compiled.training_count,
-        )
-        trainings = (
-            [record.in_force(int(epoch * count)).training for epoch in epochs]
-            if record.changes
-            else [record.training] * len(epochs)
-        )
-        self.rate.setVisible(is_shown := any(training.has_schedule for training in trainings))
-        if not is_shown:
+    def _refresh_target_choice(self) -> None:
+        targets = self.session.snapshot.compiled.targets
+        names = {LOSS: tr("all targets")}
+        for index, target in enumerate(targets):
+            names[HEADS + index] = target.name
+        if self._loss_column not in names:
+            self._loss_column = LOSS
+        self.target.setVisible(len(targets) > 1)
+        self.target.present(names, self._loss_column)
+
+    def _score_texts(self, losses: Array, scores: Scores) -> list[str]:
+        """Return each set's loss as a text, with its accuracy if the targets are classes."""
+        # While training races, trailing zeros are kept so that the legend does not jitter.
+        least_digits = 10 if self.session.playback.racing else 0
+        accuracies = scores.values[:, ACCURACY]
+        texts = []
+        for loss, accuracy in zip(losses, accuracies, strict=True):
+            text = self.session.formatter.show(loss, least_digits)
+            if not np.isnan(accuracies[TRAINING]):
+                text += " · " + tr("{share} right", share=show_percent(accuracy))
+            texts.append(marked(text, scores.is_estimate))
+        return texts
+
+    def _show_baselines(self, to_beat: list[Baseline]) -> None:
+        """Draw a labelled level for each baseline. The last is labelled at the right."""
+        x_range = self.view_box.viewRange()[0]
+        items = zip_longest(self._baseline_lines, self._baseline_labels, reversed(to_beat))
+        for line, label, baseline in items:
+            line.setVisible(baseline is not None)
+            label.setVisible(baseline is not None)
+            if baseline is None:
+                continue
+            height = baseline.loss
+            if self.y_axis.is_logarithmic:
+                height = math.log10(max(height, _LEAST_LOSS))
+            height = float(clip_for_drawing(height))
+            line.setData(x_range, [height, height])
+            label.setFont(theme.font(10.5))
+            label.setText(f"{tr(baseline.name)} {show(baseline.loss, 2)}")
+            if label is self._baseline_labels[0]:
+                label.setAnchor((1, 0.85))
+                label.setPos(x_range[1], height)
+            else:
+                label.setAnchor((0, 0.85))
+                label.setPos(0.1 * x_range[1], height)
+
+    def _show_rate_schedule(self, y_range: tuple[float, float]) -> list[LegendEntry]:
+        """Draw the learning rate if it follows a schedule, and return the legend's entries.
+
+        It has a scale of its own, which fills the lowest third of the plot.
+        """
+        record = self.session.snapshot.record
+        compiled = record.compiled
+        last_epoch = self.view_box.viewRange()[0][1] / (1 + EPOCH_MARGIN)
+        epochs = np.linspace(0, last_epoch, _SCHEDULE_POINTS)
+        if record.changes:
+            steps = (int(epoch * compiled.training_count) for epoch in epochs)
+            trainings = [record.in_force(step).training for step in steps]
+        else:
+            trainings = [record.training] * len(epochs)
+        has_schedule = any(training.has_schedule for training in trainings)
+        self._rate_line.setVisible(has_schedule)
+        if not has_schedule:
             return []
-        rates = np.array([k.rate_at(epoch) for k, epoch in zip(trainings, epochs, strict=True)])
-        self.rate.setData(
-            epochs,
-            clip_for_drawing(up[0] + (up[1] - up[0]) * (0.02 + 0.3 * rates / (rates.max() or 1))),
-        )
-        now = record.in_force(step).training.rate_at(
-            (record.compiled.updates_at(step) + 1) / record.compiled.per_epoch
-        )
-        return [
-            LegendEntry(
-                tr("rate {rate} (own scale)", rate=show(float(f"{now:.2g}"), 8)),
-                theme.colours.back,
-                "line",
-            )
-        ]
 
-    def _show_target(self, column: int) -> None:
-        self._loss_column = column
+        rates = np.array(
+            [training.rate_at(epoch) for training, epoch in zip(trainings, epochs, strict=True)]
+        )
+        bottom, top = y_range
+        heights = bottom + (top - bottom) * (0.02 + 0.3 * rates / (rates.max() or 1))
+        self._rate_line.setData(epochs, clip_for_drawing(heights))
+
+        step = self.session.snapshot.position.step
+        next_update = compiled.updates_at(step) + 1
+        rate = record.in_force(step).training.rate_at(next_update / compiled.per_epoch)
+        text = tr("rate {rate} (own scale)", rate=show(float(f"{rate:.2g}"), 8))
+        return [LegendEntry(text, theme.colours.back, "line")]
+
+    def _choose_target(self, loss_column: int) -> None:
+        self._loss_column = loss_column
         self.refresh()
 
 
 class AccuracyView(ScoresView):
+    """Plots the percentage of the examples that are given the right class."""
+
     def refresh(self) -> None:
         snapshot = self.session.snapshot
-        now = self.scores_now()
+        scores = _current_scores(self.session)
         texts = [
-            "…" if np.isnan(share) else marked(show_percent(share), now.is_estimate)
-            for share in now.values[:, ACCURACY]
+            "…" if np.isnan(accuracy) else marked(show_percent(accuracy), scores.is_estimate)
+            for accuracy in scores.values[:, ACCURACY]
         ]
         epochs, accuracies = snapshot.record.accuracy_curve(snapshot.threshold)
-        keys = self.show_scores(epochs, 100 * accuracies, texts)
-        self.legend.present(keys + self.frame_epochs((-3, 105), tr("right (%)")))
+        entries = self.show_scores(epochs, 100 * accuracies, texts)
+        self.legend.present(entries + self.set_epoch_axes(PERCENT_RANGE, tr("right (%)")))
 
 
 class ErrorsView(EpochsView):
-    """A perceptron counts its errors as the epoch goes; a network, with the weights at its end."""
+    """Plots how many training examples were given the wrong class in each epoch.
+
+    A perceptron counts its errors as the epoch goes. A network's are those of the weights that it
+    has at the epoch's end.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -289,37 +252,80 @@ class ErrorsView(EpochsView):
         compiled = snapshot.compiled
         if compiled.has_step_rule:
             errors = snapshot.record.curves[1:, TRAINING, MISTAKES]
-            epochs, notes = np.arange(1, len(errors) + 1), []
+            epochs = np.arange(1, len(errors) + 1)
+            notes = []
         else:
             epochs, accuracies = snapshot.record.accuracy_curve(snapshot.threshold)
             errors = np.round((1 - accuracies[epochs > 0, TRAINING]) * compiled.training_count)
-            epochs, notes = epochs[epochs > 0], self.threshold_keys() + self.sample_keys([TRAINING])
-        places, values = downsample(errors)
-        self.line.setData(epochs[places], values)
-        self.dots.setVisible(len(errors) <= 60)
-        self.dots.setData(epochs[places[:60]], values[:60])
-        most = max(float(errors.max(initial=0)), min(compiled.training_count, 4))
-        keys = self.frame_epochs((-0.08 * most, 1.1 * most), tr("errors"))
-        self.legend.present(
-            [LegendEntry(self._count_text(), theme.colours.ink, "o"), *notes, *keys]
-        )
+            epochs = epochs[epochs > 0]
+            notes = _notes(snapshot, [TRAINING])
+
+        indices, heights = downsample(errors)
+        self.line.setData(epochs[indices], heights)
+        self.dots.setVisible(len(errors) <= _MOST_ERROR_DOTS)
+        self.dots.setData(epochs[indices[:_MOST_ERROR_DOTS]], heights[:_MOST_ERROR_DOTS])
+        highest = max(float(errors.max(initial=0)), min(compiled.training_count, 4))
+        entries = self.set_epoch_axes((-0.08 * highest, 1.1 * highest), tr("errors"))
+        count_entry = LegendEntry(self._count_text(), theme.colours.ink, "o")
+        self.legend.present([count_entry, *notes, *entries])
 
     def _count_text(self) -> str:
+        """Return the legend's text for the position on screen, such as "epoch 3: 2 errors"."""
         snapshot = self.session.snapshot
-        epoch, seen = divmod(snapshot.position.step, snapshot.compiled.training_count)
+        compiled = snapshot.compiled
+        epoch, steps_into_epoch = divmod(snapshot.position.step, compiled.training_count)
         if not epoch:
             return tr("Each epoch gets a point when it ends.")
-        if snapshot.compiled.has_step_rule:
-            count, is_estimate = int(snapshot.record.curves[epoch, TRAINING, MISTAKES]), False
+        if compiled.has_step_rule:
+            count = int(snapshot.record.curves[epoch, TRAINING, MISTAKES])
+            is_estimate = False
         else:
-            now = self.scores_now()
-            if np.isnan(accuracy := now.values[TRAINING, ACCURACY]):
+            scores = _current_scores(self.session)
+            accuracy = scores.values[TRAINING, ACCURACY]
+            if np.isnan(accuracy):
                 return "…"
-            count, is_estimate = (
-                round((1 - accuracy) * snapshot.compiled.training_count),
-                now.is_estimate,
-            )
+            count = round((1 - accuracy) * compiled.training_count)
+            is_estimate = scores.is_estimate
         errors = marked(trn("{n} error", "{n} errors", count), is_estimate)
-        if seen and not (snapshot.compiled.has_step_rule or self.session.playback.racing):
+        if steps_into_epoch and not (compiled.has_step_rule or self.session.playback.racing):
             return tr("now: {errors}", errors=errors)
         return f"{tr('epoch {n}', n=show_count(epoch))}: {errors}"
+
+
+def _current_scores(session: Session) -> Scores:
+    """Return the scores of the weights on screen, or the curves' own while training races."""
+    snapshot = session.snapshot
+    if not session.playback.racing:
+        return snapshot.scores_at(snapshot.position.step)
+    scores = snapshot.record.estimated_scores_at(snapshot.position.step, snapshot.threshold)
+    return scores._replace(is_estimate=is_sampled(snapshot.compiled))
+
+
+def _notes(snapshot: Snapshot, plotted_sets: Sequence[int]) -> list[LegendEntry]:
+    """Return the legend's notes of an unusual threshold, and of curves scored on a sample."""
+    compiled = snapshot.compiled
+    notes = []
+    if uses_threshold(compiled, snapshot.threshold):
+        notes.append(LegendEntry(threshold_text(snapshot.threshold)))
+    for set_index in plotted_sets:
+        size = sample_sizes(compiled)[set_index]
+        if size < compiled.examples.counts[set_index]:
+            name = tr(SET_NAMES[set_index])
+            text = tr("{set} curve: a sample of {n}", set=name, n=show_count(size))
+            notes.append(LegendEntry(text))
+    return notes
+
+
+def _linear_loss_range(
+    lowest: float, highest: float, to_beat: list[Baseline]
+) -> tuple[float, float]:
+    """Return the range of the y axis for losses from `lowest` to `highest`, with baselines."""
+    if len(to_beat) > 1:
+        # Only a text has two baselines. It is never fully predictable, so its loss stays above 0.
+        return 0.75 * min(lowest, to_beat[-1].loss), 1.2 * highest
+    bottom = -0.02 * highest if lowest < 0.1 * highest else 0
+    top = 1.08 * highest or 1
+    if to_beat:
+        # The baseline needs room above it for its label.
+        top = max(top, 1.25 * to_beat[0].loss)
+    return bottom, top

@@ -1,4 +1,4 @@
-"""An activation beside its slope, with the sums of the example in hand."""
+"""A plot of an activation function and its derivative, with the current example's units on it."""
 
 from functools import cache
 
@@ -16,75 +16,96 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.fields import flat_choice
 
-_SUMS = np.linspace(-5, 5, 201)
-_MOST_UNITS = 64
-
-
-@cache
-def curves(name: str) -> tuple[Array, Array]:
-    """The outputs and the slopes, from the formulas that the explanations show."""
-    output, slope = WRITINGS[name].output, WRITINGS[name].slope
-    assert output
-    assert slope
-    outputs = [output(number(z)).work(float) for z in _SUMS.tolist()]  # type: ignore[arg-type]
-    slopes = [slope(number(z), number(h)).work(float) for z, h in zip(_SUMS, outputs, strict=True)]  # type: ignore[arg-type]
-    return np.array(outputs), np.array(slopes)
+_SUM_RANGE = (-5, 5)
+_SUMS = np.linspace(*_SUM_RANGE, 201)
+_MOST_UNITS_PER_LAYER = 64
 
 
 class SlopesView(PlotView):
+    """Plots an activation's output and slope against a unit's sum.
+
+    It shows the activation of the network's first unit, unless the user chooses another.
+    """
+
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
         self.choice = flat_choice(self._choose, tr("Activation"), tr("The activation to plot."))
         super().__init__(session, self.choice, None)
-        self.add_line(theme.colours.line, 1).setData([-5, 5, np.nan, 0, 0], [0, 0, np.nan, -2, 3])
+        axes_through_origin = self.add_line(theme.colours.line, 1)
+        axes_through_origin.setData([-5, 5, np.nan, 0, 0], [0, 0, np.nan, -2, 3])
         self.output = self.add_line(theme.colours.ink, 2.5)
         self.slope = self.add_line(theme.colours.back, 2)
-        self.units = self.add_dots(theme.colours.accent, 9)
+        self._unit_dots = self.add_dots(theme.colours.accent, 9)
+        # The activation that the user chose, and the one that the network's first unit had then.
+        # The choice holds until the network's changes.
         self._wanted = ("", "")
 
     def refresh(self) -> None:
-        snapshot, trace_view = self.session.snapshot, self.session.trace_view
-        names = {
-            k: tr(ACTIVATION_NAMES[k]) for k, each in WRITINGS.items() if each.output and each.slope
-        }
-        first, (wanted, since) = snapshot.architecture.activation(0, 0), self._wanted
-        name = wanted if wanted and since == first else first if first in names else "sigmoid"
-        self.choice.present(names, name)
-        outputs, slopes = curves(name)
+        activation = self._refresh_choice()
+        outputs, slopes = _outputs_and_slopes(activation)
         self.output.setData(_SUMS, outputs)
         self.slope.setData(_SUMS, slopes)
-        units = (
-            Quantity("sum", layer, unit, 0, snapshot.column)
-            for layer, spec in enumerate(snapshot.architecture.specs)
-            for unit in range(min(spec.units, _MOST_UNITS) * spec.has_activation)
-        )
-        own = (
-            q
-            for q in units
-            if trace_view.activation(q) == name and self.session.is_revealed(q.like("output"))
-        )
-        sums = (
-            np.nan_to_num(floats(np.array([*map(trace_view.value, own)]))).astype(float).clip(-5, 5)
-        )
-        self.units.setData(sums, np.interp(sums, _SUMS, outputs))
-        self.set_axes(
-            (-5, 5),
-            (max(outputs.min(), -1.5) - 0.15, min(outputs.max(), 2.5) + 0.15),
-            tr("sum"),
-            "",
-        )
-        steepest = tr("slope, at most {value}", value=self.session.formatter.show(slopes.max()))
-        keys = [
-            LegendEntry(tr("output"), theme.colours.ink, "line"),
-            LegendEntry(steepest, theme.colours.back, "line"),
-        ]
-        self.legend.present(
-            keys
-            + [LegendEntry(tr("this example's units"), theme.colours.accent, "o")] * bool(len(sums))
-        )
+        sums = self._unit_sums(activation)
+        self._unit_dots.setData(sums, np.interp(sums, _SUMS, outputs))
+        y_range = max(outputs.min(), -1.5) - 0.15, min(outputs.max(), 2.5) + 0.15
+        self.set_axes(_SUM_RANGE, y_range, tr("sum"), "")
 
-    def _choose(self, name: str) -> None:
-        """It holds until the network's own first activation changes."""
-        self._wanted = name, self.session.snapshot.architecture.activation(0, 0)
+        slope_text = tr("slope, at most {value}", value=self.session.formatter.show(slopes.max()))
+        entries = [
+            LegendEntry(tr("output"), theme.colours.ink, "line"),
+            LegendEntry(slope_text, theme.colours.back, "line"),
+        ]
+        if len(sums):
+            entries.append(LegendEntry(tr("this example's units"), theme.colours.accent, "o"))
+        self.legend.present(entries)
+
+    def _refresh_choice(self) -> str:
+        """List the activations that have formulas, and return the key of the one to plot."""
+        names = {
+            key: tr(ACTIVATION_NAMES[key])
+            for key, writing in WRITINGS.items()
+            if writing.output and writing.slope
+        }
+        in_network = self.session.snapshot.architecture.activation(0, 0)
+        wanted, in_network_when_chosen = self._wanted
+        if wanted and in_network_when_chosen == in_network:
+            activation = wanted
+        else:
+            activation = in_network if in_network in names else "sigmoid"
+        self.choice.present(names, activation)
+        return activation
+
+    def _unit_sums(self, activation: str) -> Array:
+        """Return the sums of the units that have this activation, clipped to the axis.
+
+        A unit is left out until the user has stepped as far as its output.
+        """
+        snapshot = self.session.snapshot
+        trace_view = self.session.trace_view
+        sums = []
+        for layer, spec in enumerate(snapshot.architecture.specs):
+            if not spec.has_activation:
+                continue
+            for unit in range(min(spec.units, _MOST_UNITS_PER_LAYER)):
+                unit_sum = Quantity("sum", layer, unit, example=snapshot.column)
+                has_activation = trace_view.activation(unit_sum) == activation
+                if has_activation and self.session.is_revealed(unit_sum.like("output")):
+                    sums.append(trace_view.value(unit_sum))
+        return np.nan_to_num(floats(np.array(sums))).astype(float).clip(*_SUM_RANGE)
+
+    def _choose(self, activation: str) -> None:
+        self._wanted = activation, self.session.snapshot.architecture.activation(0, 0)
         self.refresh()
+
+
+@cache
+def _outputs_and_slopes(activation: str) -> tuple[Array, Array]:
+    """Return an activation's values at `_SUMS`, from the formulas that the explanations show."""
+    output = WRITINGS[activation].output
+    slope = WRITINGS[activation].slope
+    assert output
+    assert slope
+    outputs = [output(number(z)).work(float) for z in _SUMS.tolist()]  # type: ignore[arg-type]
+    slopes = [slope(number(z), number(y)).work(float) for z, y in zip(_SUMS, outputs, strict=True)]  # type: ignore[arg-type]
+    return np.array(outputs), np.array(slopes)
