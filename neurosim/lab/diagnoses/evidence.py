@@ -209,7 +209,7 @@ class Evidence:
         asked = np.arange(len(rows))[: int(np.clip(affordable, _LEAST_ROWS, _MOST_COMPARED_ROWS))]
         network_outputs = answer(architecture, self.weights, inputs[asked]).outputs
         asked_targets = targets[asked].T
-        heads = self.compiled.deciding_at(threshold).architecture.heads
+        heads = self.compiled.with_threshold(threshold).architecture.heads
         for baseline_outputs in baseline(inputs[:, :-1], targets, asked):
             for index, head in enumerate(heads):
                 yield BaselineComparison(

@@ -45,7 +45,7 @@ def compile_all(projects: Iterable[Project], threshold: float) -> Iterator[Compi
         compiled = CompiledProject(project)
         compiled.start = shared(compiled.start)
         compiled.target_values = shared(compiled.target_values)
-        yield compiled.deciding_at(threshold)
+        yield compiled.with_threshold(threshold)
 
 
 def group_into_stacks(

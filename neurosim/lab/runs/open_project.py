@@ -148,7 +148,7 @@ class OpenProject(NamedTuple):
     @property
     def compiled_at_threshold(self) -> CompiledProject:
         """The run's compiled project, which separates two classes at the project's threshold."""
-        return self.run.compiled.deciding_at(self.project.threshold)
+        return self.run.compiled.with_threshold(self.project.threshold)
 
     @property
     def is_carried(self) -> bool:

@@ -61,7 +61,7 @@ class Snapshot:
     @cached_property
     def compiled(self) -> CompiledProject:
         """The project as the run began, deciding at this snapshot's threshold."""
-        return self.record.compiled.deciding_at(self.threshold)
+        return self.record.compiled.with_threshold(self.threshold)
 
     @property
     def architecture(self) -> Architecture:

@@ -138,7 +138,7 @@ class CompiledProject:
         is_probability = target.activation in ("sigmoid", "softmax") and target.levels == (0, 1)
         return is_probability and len(target.classes) == 2
 
-    def deciding_at(self, threshold: float) -> "CompiledProject":
+    def with_threshold(self, threshold: float) -> "CompiledProject":
         """Return a copy that answers the second of two classes from this probability upwards.
 
         It returns itself if that would change nothing. The latest copy is kept for the next call.

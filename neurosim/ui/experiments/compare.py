@@ -114,6 +114,6 @@ class CompareView(View):
             if weights is None:
                 weights = record.weights(step)
             self._cached_weights[record, step] = weights
-            compiled = record.compiled.deciding_at(self.session.project.threshold)
+            compiled = record.compiled.with_threshold(self.session.project.threshold)
             tiles.append(NetworkThumbnail(entry, compiled, weights))
         self.thumbnails.present(tiles)
