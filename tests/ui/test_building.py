@@ -11,7 +11,7 @@ from neurosim.project.editing import edits, input_output_edits
 from neurosim.project.examples import catalogue
 from neurosim.ui.settings.form import SettingsForm
 from neurosim.ui.state.cards import PANES, suits
-from neurosim.ui.widgets.mnemonics import unmarked
+from neurosim.ui.widgets.keyboard.mnemonics import unmarked
 from tests.export.cases import GRAPH
 from tests.projects import WORKED, project_of
 from tests.ui.driving import (

@@ -10,7 +10,7 @@ from neurosim.project.editing import edits, input_output_edits
 from neurosim.project.examples.catalogue import EXAMPLES, built_in
 from neurosim.ui.state.cards import PANES
 from neurosim.ui.widgets import theme
-from neurosim.ui.widgets.focus import tab_stops
+from neurosim.ui.widgets.keyboard.focus import tab_stops
 from tests.export.cases import GRAPH
 from tests.projects import EDGE, project_of
 from tests.ui.driving import pane, press, settle

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QSlider
 
 from neurosim.ui.widgets import waiting
 from neurosim.ui.widgets.fields import FloatingEditor
-from neurosim.ui.widgets.focus import FocusRing
+from neurosim.ui.widgets.keyboard.focus import FocusRing
 from tests.ui.driving import (
     answer,
     choose,

@@ -13,7 +13,7 @@ from neurosim.project.examples.catalogue import EXAMPLES
 from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
 from neurosim.ui.experiments.experiment_state import restart_with
-from neurosim.ui.widgets.mnemonics import unmarked
+from neurosim.ui.widgets.keyboard.mnemonics import unmarked
 from tests.example_projects import network
 from tests.ui.driving import (
     answer,

@@ -22,10 +22,10 @@ from neurosim.project.schema.markbook import StudentWork
 from neurosim.ui.files import recovery
 from neurosim.ui.shell.help import HelpDialog
 from neurosim.ui.shell.menus import Menus
-from neurosim.ui.tables.source import CellContent, TableSource, data_cell
+from neurosim.ui.tables.source import CellContent, CellSource, data_cell
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import preferences
-from neurosim.ui.widgets.focus import tab_stops
+from neurosim.ui.widgets.keyboard.focus import tab_stops
 from neurosim.ui.widgets.preferences.schema import LessonProgress
 from tests.ui.driving import (
     PLAIN,
@@ -71,7 +71,7 @@ def test_small_movements_add_up_to_notches_for_one_weight_at_a_time(open_window)
     assert weights == [[-0.1, 0.2], [-0.1, 0.2], [-0.1, 0.4], [-0.1, 0.3]]
 
 
-class Cells(TableSource):
+class Cells(CellSource):
     rows, titles, samples = 1, ["1.5", *"bcdefg"], "a" * 7
 
     def cell(self, row, column):
@@ -283,7 +283,7 @@ def test_the_warning_goes_when_autosave_works_again(open_window, tmp_path):
 def test_each_platform_has_its_keys_and_help_lists_them(
     open_window, monkeypatch, platform, forward, back, present, delete
 ):
-    for module in ("widgets.keys", "shell.help"):
+    for module in ("widgets.keyboard.shortcuts", "shell.help"):
         monkeypatch.setattr(f"neurosim.ui.{module}.sys", type("sys", (), {"platform": platform}))
     window = open_window("xor")
     press(window, "Ctrl+3")

@@ -23,9 +23,10 @@ from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.canvas.surface import CanvasSurface
 from neurosim.ui.state.commands import number_edits
 from neurosim.ui.state.session import Session
-from neurosim.ui.widgets import factory, mnemonics, theme
+from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import FloatingEditor
-from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
+from neurosim.ui.widgets.keyboard import mnemonics
+from neurosim.ui.widgets.keyboard.pointer import ARROWS, CLICKS, JUMPS
 
 _NUDGE = 0.1
 _FINE_NUDGE = 0.01

@@ -24,8 +24,9 @@ from neurosim.ui.canvas.menus.menu_action import MenuAction, add_actions, apply_
 from neurosim.ui.canvas.styles import style_of
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
-from neurosim.ui.widgets import factory, mnemonics, theme
+from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import TextField
+from neurosim.ui.widgets.keyboard import mnemonics
 
 # The controls need at least this gap between columns to be shown, to have the output layer's name
 # on its menu, and to stand on one line.

@@ -15,7 +15,7 @@ from neurosim.ui.data.answer_columns import AnswerColumns, ExampleColumn, is_sea
 from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource, data_cell
+from neurosim.ui.tables.source import CellContent, CellSource, data_cell
 from neurosim.ui.widgets import theme
 
 # A column of words is made wide enough for so many letters, and one of sentences for more.
@@ -23,7 +23,7 @@ _WORD_LETTERS = 24
 _SENTENCE_LETTERS = 60
 
 
-class ExampleTableSource(TableSource):
+class ExampleTableSource(CellSource):
     """Has a row for each example. Typing changes the data, and a click tries the example."""
 
     pinned = (0,)

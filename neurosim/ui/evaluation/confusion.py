@@ -18,7 +18,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
 from neurosim.ui.tables.gallery import Gallery
-from neurosim.ui.tables.source import CellContent, RowSubset, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource, RowSubset
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 
@@ -151,7 +151,7 @@ class ConfusionView(View):
             self.matrix.setFixedHeight(rows_height + self.matrix.horizontalHeader().height() + 2)
 
 
-class _ConfusionSource(TableSource):
+class _ConfusionSource(CellSource):
     """A row for each actual class: its name, a count for each prediction, and then its scores."""
 
     pinned = (0,)

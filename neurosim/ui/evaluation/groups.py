@@ -19,7 +19,7 @@ from neurosim.language import show, show_count, show_percent, tr
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.set_choice import SetChoice
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import flat_choice
@@ -88,7 +88,7 @@ class GroupsView(View):
         self.refresh()
 
 
-class _GroupsSource(TableSource):
+class _GroupsSource(CellSource):
     """A row for each group, and a last row in bold for all of them together."""
 
     pinned = (_NAME,)

@@ -20,7 +20,7 @@ from neurosim.ui.plots.training.overlay import METRIC_NAMES, Metric, score_text
 from neurosim.ui.state.commands import kept_runs
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 
@@ -94,7 +94,7 @@ class RunsView(View):
         cursor = self.table.currentIndex()
         old_count = len(self._runs)
         self._runs = source.runs
-        self.table.present(source if source.rows else TableSource())
+        self.table.present(source if source.rows else CellSource())
         if source.rows > old_count:
             self.table.reveal(source.rows - 1, source.rows - 1)
         elif source.rows == old_count:
@@ -124,7 +124,7 @@ class RunsView(View):
             kept_runs.remove(self.session, run.id)
 
 
-class _RunsSource(TableSource):
+class _RunsSource(CellSource):
     """A row for each run. The current run is shaded, and the best validation loss is in bold."""
 
     def __init__(self, session: Session) -> None:

@@ -21,7 +21,7 @@ from neurosim.ui.experiments.experiment_view import ExperimentView
 from neurosim.ui.plots.parts.legend import Legend, LegendEntry
 from neurosim.ui.plots.training.tuning import TuningPlot
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 
@@ -100,7 +100,7 @@ class TuningView(ExperimentView[Tuning]):
             self.table.present(_TuningResultsSource(tuning, results, threshold))
             self.plot.present(tuning, results)
         else:
-            self.table.present(TableSource())
+            self.table.present(CellSource())
 
     def _lay_out(self) -> None:
         folds_field = self.number_field(
@@ -180,7 +180,7 @@ class _FoldsDiagram(QWidget):
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tr("test"))
 
 
-class _TuningResultsSource(TableSource):
+class _TuningResultsSource(CellSource):
     """A row for each combination, the best first: its settings' values, and then its scores."""
 
     def __init__(

@@ -8,7 +8,7 @@ from neurosim.language import show, tr
 from neurosim.teaching.explain.window_grids import GridNumber, NumberGrid, WindowCalculation
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.widgets import theme
-from neurosim.ui.widgets.keyboard_pointer import ARROWS
+from neurosim.ui.widgets.keyboard.pointer import ARROWS
 
 _CENTRE = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

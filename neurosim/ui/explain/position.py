@@ -11,12 +11,12 @@ from neurosim.ui.explain.explanation import ExplanationView
 from neurosim.ui.explain.gates import Gates
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 
 
-class PositionTableSource(TableSource):
+class PositionTableSource(CellSource):
     """A sum over a sequence: the lines' names, then a column for each position, then the totals."""
 
     pinned = (0,)

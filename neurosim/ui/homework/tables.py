@@ -9,7 +9,7 @@ from neurosim.export.spreadsheets.registers import FIRST_QUESTION
 from neurosim.language import show, show_percent
 from neurosim.teaching.homework.register import Register
 from neurosim.ui.homework.marking import Marking, award_of
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.widgets import theme
 
 # The column of the final mark. The name is before it, and the questions are after it.
@@ -24,7 +24,7 @@ def _in_brief(labels: Sequence[str]) -> str:
     return f"{labels[0]} +{len(labels) - 1}" if len(labels) > 1 else "".join(labels)
 
 
-class RegisterSource(TableSource):
+class RegisterSource(CellSource):
     """A row for each student: name, final mark, points for each question, and notes."""
 
     pinned = (0,)
@@ -114,7 +114,7 @@ class RegisterSource(TableSource):
         return next_row, next_column
 
 
-class MistakesSource(TableSource):
+class MistakesSource(CellSource):
     """How the class did on each question, and its commonest mistakes."""
 
     on_the_left = (0, 3)

@@ -20,7 +20,8 @@ from neurosim.ui.lessons.task_boxes import BOXES, TaskBox
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.widgets import factory, focus, theme
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.keyboard import focus
 
 
 class LessonView(View):

@@ -17,7 +17,8 @@ from neurosim.project.files import project_file
 from neurosim.teaching.lessons import course
 from neurosim.ui.shell.crashes import CrashGuard
 from neurosim.ui.shell.window import MainWindow
-from neurosim.ui.widgets import focus, number_clicks, preferences, theme
+from neurosim.ui.widgets import number_clicks, preferences, theme
+from neurosim.ui.widgets.keyboard import focus
 
 
 class Application(QApplication):

@@ -12,8 +12,8 @@ from neurosim import RESOURCES
 from neurosim.language import tr, translation
 from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.keys import platform_shortcut
-from neurosim.ui.widgets.mnemonics import unmarked
+from neurosim.ui.widgets.keyboard.mnemonics import unmarked
+from neurosim.ui.widgets.keyboard.shortcuts import platform_shortcut
 from neurosim.ui.widgets.rich_text import RichTextView
 
 

@@ -21,9 +21,10 @@ from neurosim.ui.shell.layout.slide_layout import SLIDE_LAYOUTS, SlideLayout
 from neurosim.ui.shell.transport import fill_grains, fill_paces
 from neurosim.ui.shell.window_protocol import WindowProtocol
 from neurosim.ui.state.cards import CARD_TITLES
-from neurosim.ui.widgets import factory, mnemonics, preferences, theme
+from neurosim.ui.widgets import factory, preferences, theme
 from neurosim.ui.widgets.fields import TextField
-from neurosim.ui.widgets.keys import platform_shortcut
+from neurosim.ui.widgets.keyboard import mnemonics
+from neurosim.ui.widgets.keyboard.shortcuts import platform_shortcut
 
 StandardKey = QKeySequence.StandardKey
 

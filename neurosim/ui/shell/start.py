@@ -13,9 +13,10 @@ from neurosim.language import tr
 from neurosim.language.translation import LANGUAGES
 from neurosim.teaching.lessons import course
 from neurosim.ui.shell.window_protocol import WindowProtocol
-from neurosim.ui.widgets import factory, focus, preferences, theme
+from neurosim.ui.widgets import factory, preferences, theme
 from neurosim.ui.widgets.fields import Choice
-from neurosim.ui.widgets.keyboard_pointer import ARROWS
+from neurosim.ui.widgets.keyboard import focus
+from neurosim.ui.widgets.keyboard.pointer import ARROWS
 from neurosim.ui.widgets.preferences.schema import LessonProgress
 
 _COLUMNS = 5

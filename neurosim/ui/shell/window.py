@@ -15,9 +15,10 @@ from neurosim.ui.shell.layout.window_layout import WindowLayout
 from neurosim.ui.shell.menus import Menus
 from neurosim.ui.shell.transport import Transport
 from neurosim.ui.shell.window_protocol import WindowProtocol
-from neurosim.ui.widgets import factory, focus, preferences, theme
+from neurosim.ui.widgets import factory, preferences, theme
 from neurosim.ui.widgets.fields import TextField
-from neurosim.ui.widgets.keyboard_pointer import CLICKS
+from neurosim.ui.widgets.keyboard import focus
+from neurosim.ui.widgets.keyboard.pointer import CLICKS
 from neurosim.ui.widgets.mime_data import files_or_image_in
 
 

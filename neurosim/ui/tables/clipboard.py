@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from neurosim.language import translation
 from neurosim.language.numbers import MINUS
 from neurosim.language.user_text import spreadsheet_text
-from neurosim.ui.tables.source import TableSource
+from neurosim.ui.tables.source import CellSource
 
 # The most cells that are copied at once.
 MOST_COPIED = 60_000
@@ -21,7 +21,7 @@ MOST_COPIED = 60_000
 _NUMBER = re.compile(rf"[-+{MINUS}]?\d*[.,]?\d+([eE][-+{MINUS}]?\d+)?%?")
 
 
-def copy_table(source: TableSource, rows: Sequence[int], columns: Sequence[int]) -> None:
+def copy_table(source: CellSource, rows: Sequence[int], columns: Sequence[int]) -> None:
     """Copy these cells as tab-separated text for spreadsheets, and as HTML for documents."""
     # A spreadsheet reads numbers by the PC's region, and takes a true minus for text.
     point = QLocale.system().decimalPoint()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QFontMetrics
 
-from neurosim.ui.tables.source import TableSource
+from neurosim.ui.tables.source import CellSource
 from neurosim.ui.widgets import theme
 
 TITLE_SIZE = 12
@@ -31,7 +31,7 @@ class ColumnLayout(NamedTuple):
     title_size: float
 
 
-def fit_columns(source: TableSource, room: int) -> ColumnLayout:
+def fit_columns(source: CellSource, room: int) -> ColumnLayout:
     """Return the most spacious layout that fits this many pixels across.
 
     If none fits, the table will scroll sideways, and keeps its usual font.
@@ -56,7 +56,7 @@ def _widened(layout: ColumnLayout, room: int) -> ColumnLayout:
     return layout._replace(widths=[width + extra if width else 0 for width in layout.widths])
 
 
-def _ever_tighter_layouts(source: TableSource) -> Iterator[ColumnLayout]:
+def _ever_tighter_layouts(source: CellSource) -> Iterator[ColumnLayout]:
     """Yield the plain layout, then one with titles in two lines, then ones with smaller fonts."""
     title_size = 0.75 if theme.presenting else 1
     smallest = theme.smallest_table_scale()
@@ -76,7 +76,7 @@ def _ever_tighter_layouts(source: TableSource) -> Iterator[ColumnLayout]:
 
 
 def _measured(
-    source: TableSource,
+    source: CellSource,
     titles: list[str],
     size: float,
     title_size: float,

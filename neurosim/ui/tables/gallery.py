@@ -14,7 +14,7 @@ from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.model import Index, Role
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.keyboard_pointer import CLICKS
+from neurosim.ui.widgets.keyboard.pointer import CLICKS
 from neurosim.ui.widgets.shading import inked
 
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from neurosim.language import show_full, show_list
 from neurosim.ui.tables.column_layout import TITLE_SIZE
 from neurosim.ui.tables.painting import LEFT
-from neurosim.ui.tables.source import TableSource
+from neurosim.ui.tables.source import CellSource
 from neurosim.ui.widgets import factory, theme
 
 Index = QModelIndex | QPersistentModelIndex
@@ -20,7 +20,7 @@ class TableModel(QAbstractTableModel):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.source = TableSource()
+        self.source = CellSource()
         # The source's row at which the window starts, and the number of rows in the window.
         self.offset = 0
         self.window_rows = 0

@@ -6,7 +6,7 @@ from neurosim.lab.inspection.reconstruction import Rebuilt, reconstructed
 from neurosim.language import show, show_count, tr
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 
@@ -38,7 +38,7 @@ def _sample(rebuilt: Rebuilt) -> str:
     return show(widest if rebuilt.is_share else -widest, 2)
 
 
-class _ReconstructionsSource(TableSource):
+class _ReconstructionsSource(CellSource):
     """A table with two rows for each example: its own values, and their reconstruction."""
 
     def __init__(self, session: Session) -> None:

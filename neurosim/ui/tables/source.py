@@ -26,7 +26,7 @@ class CellContent(NamedTuple):
     caption: str = ""
 
 
-class TableSource:
+class CellSource:
     """The base of everything that a `TableWidget` can show. By itself it is an empty table."""
 
     rows = 0
@@ -87,10 +87,10 @@ class TableSource:
         """Respond to a click on a cell, or to Enter or Space."""
 
 
-class RowSubset(TableSource):
+class RowSubset(CellSource):
     """Some rows of another source, in a given order."""
 
-    def __init__(self, whole: TableSource, rows: Array) -> None:
+    def __init__(self, whole: CellSource, rows: Array) -> None:
         self._whole = whole
         self._rows = rows
         self.rows = len(rows)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 from neurosim.language import tr
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import TableSource
+from neurosim.ui.tables.source import CellSource
 from neurosim.ui.tables.steps_source import StepsSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory
@@ -47,7 +47,7 @@ class StepsView(View):
         session = self.session
         if session.playback.racing and session.is_heavy:
             # Each row would have to be replayed, and none could be read.
-            self.table.present(TableSource())
+            self.table.present(CellSource())
             return
         source = self._current_source()
         source.update()

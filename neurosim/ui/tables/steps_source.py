@@ -7,7 +7,7 @@ from neurosim.language import show_list
 from neurosim.teaching.exercises.blanks import GIVEN_COLUMNS, Blank, cell_blanks
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS
 from neurosim.ui.state.session import Session
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.step_samples import column_sample
 from neurosim.ui.widgets import theme
 
@@ -17,7 +17,7 @@ _INPUTS_COLUMN = 1
 _MOST_CACHED_CELLS = 2000
 
 
-class StepsSource(TableSource):
+class StepsSource(CellSource):
     """The step table of the live run. What has not been worked out yet is a question mark."""
 
     def __init__(self, session: Session) -> None:

@@ -32,10 +32,10 @@ from neurosim.ui.tables.column_layout import TITLE_SIZE, ColumnLayout, fit_colum
 from neurosim.ui.tables.column_scroll_bar import ColumnScrollBar
 from neurosim.ui.tables.model import Index, TableModel
 from neurosim.ui.tables.painting import RIGHT, paint_cell, paint_heading, row_height
-from neurosim.ui.tables.source import TableSource
+from neurosim.ui.tables.source import CellSource
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import FloatingEditor
-from neurosim.ui.widgets.keyboard_pointer import ARROWS, CLICKS, JUMPS
+from neurosim.ui.widgets.keyboard.pointer import ARROWS, CLICKS, JUMPS
 
 # Qt is shown a window of this many rows, which slides along the table.
 _WINDOW_ROWS = 4000
@@ -45,7 +45,7 @@ _BAR_WIDTH = 11
 
 
 class TableWidget(QTableView, theme.Scaled):
-    """Shows a `TableSource`. Rows are numbered as in the source, not as in Qt's model."""
+    """Shows a `CellSource`. Rows are numbered as in the source, not as in Qt's model."""
 
     def __init__(self, empty: str = "") -> None:
         """`empty` is the text to show while there are no rows."""
@@ -84,7 +84,7 @@ class TableWidget(QTableView, theme.Scaled):
         self.doubleClicked.connect(lambda _: self.open_editor())
 
     @property
-    def source(self) -> TableSource:
+    def source(self) -> CellSource:
         return self._model.source
 
     @property
@@ -111,7 +111,7 @@ class TableWidget(QTableView, theme.Scaled):
         self.column_bar.reveal(column)
         self.setCurrentIndex(self._model.index(row - self._model.offset, column))
 
-    def present(self, source: TableSource) -> None:
+    def present(self, source: CellSource) -> None:
         """Show a source, scrolled as far down as the last one was."""
         top = self.top
         columns = tuple(source.titles), tuple(source.samples), source.optional
@@ -122,7 +122,7 @@ class TableWidget(QTableView, theme.Scaled):
         self.scroll_to(top)
         self.viewport().update()
 
-    def _reset_columns(self, source: TableSource) -> None:
+    def _reset_columns(self, source: CellSource) -> None:
         model, top = self._model, self.top
         row, column = self.current_row, self.currentIndex().column()
         # A typed number may widen its column, and the cursor must then stay where it is.

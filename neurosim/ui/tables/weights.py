@@ -13,7 +13,7 @@ from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.state.commands.number_edits import set_weights
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget, copy_button
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import flat_choice
@@ -25,7 +25,7 @@ MODES: dict[Kind, str] = {
 }
 
 
-class WeightsSource(TableSource):
+class WeightsSource(CellSource):
     """One layer's matrix, with a row for each input and, after the names, a column for each unit.
 
     It keeps the snapshot for which it was made, since the session may move on before it is painted.

@@ -24,8 +24,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from neurosim.ui.widgets import mnemonics, theme
-from neurosim.ui.widgets.focus import tab_stops
+from neurosim.ui.widgets import theme
+from neurosim.ui.widgets.keyboard import mnemonics
+from neurosim.ui.widgets.keyboard.focus import tab_stops
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 # An item of a row or a column: a widget, a layout, or None for a stretch that takes spare room.

@@ -11,7 +11,7 @@ from neurosim.data.importing import ColumnSummary, Kind, Role
 from neurosim.language import show_count, tr
 from neurosim.teaching.vocabulary import KIND_NAMES, ROLE_NAMES
 from neurosim.ui.state.data_kinds import kind_ui
-from neurosim.ui.tables.source import CellContent, TableSource, data_cell
+from neurosim.ui.tables.source import CellContent, CellSource, data_cell
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 
@@ -24,7 +24,7 @@ _MOST_ROWS = 200
 _MENU_MARK = " ▾"
 
 
-class ColumnsSource(TableSource):
+class ColumnsSource(CellSource):
     """The preview's cells. Column 0 names the rows, so the data's column `i` is column `i + 1`."""
 
     def __init__(

@@ -9,7 +9,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr
 from neurosim.ui.tables.gallery import paint_picture
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.keyboard_pointer import Pointer
+from neurosim.ui.widgets.keyboard.pointer import KeyboardPointer
 from neurosim.ui.widgets.shading import inked
 
 # As a share of the pad's side.
@@ -30,7 +30,7 @@ class Pad(QWidget):
         self.photo: Array | None = None
         tip = tr("Draw with the mouse, or with Shift and the arrow keys. A right click clears it.")
         factory.described(self, tr("Drawing pad"), tip)
-        self.pointer = Pointer(self, tr("Drawing pad"))
+        self.pointer = KeyboardPointer(self, tr("Drawing pad"))
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMinimumSize(theme.ui(90), theme.ui(90))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)

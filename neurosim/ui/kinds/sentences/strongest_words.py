@@ -7,14 +7,14 @@ from neurosim.language import show, tr
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 
 _MOST_WORDS = 50
 
 
-class StrongestSource(TableSource):
+class StrongestSource(CellSource):
     """A table with a column for each class, which lists the words that raise that class's score."""
 
     def __init__(self, session: Session) -> None:

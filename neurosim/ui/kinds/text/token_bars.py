@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from neurosim.language import show_percent, tr
 from neurosim.ui.data.share_bars import paint_share_bar, share_text
 from neurosim.ui.widgets import theme
-from neurosim.ui.widgets.keyboard_pointer import CLICKS
+from neurosim.ui.widgets.keyboard.pointer import CLICKS
 
 BAR_COUNT = 5
 _ROW_HEIGHT = 19

@@ -22,7 +22,7 @@ from neurosim.ui.plots.parts.legend import Legend
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.keyboard_pointer import Pointer
+from neurosim.ui.widgets.keyboard.pointer import KeyboardPointer
 
 # Qt's transforms stop working for coordinates larger than this.
 _LARGEST_COORDINATE = 1e30
@@ -131,7 +131,7 @@ class PlotView(View):
 
     def enable_keyboard_pointer(self) -> None:
         """Let the user move a pointer over the plot, and click with it, from the keyboard."""
-        self.pointer = Pointer(self.plot.viewport(), tr("Plot"), self._landmark_pixels)
+        self.pointer = KeyboardPointer(self.plot.viewport(), tr("Plot"), self._landmark_pixels)
 
     def landmarks(self) -> Array:
         """Return the points that the keyboard's pointer can jump between, as [point, axis]."""

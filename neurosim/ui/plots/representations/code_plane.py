@@ -23,7 +23,7 @@ from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.gallery import Thumbnail
 from neurosim.ui.tables.reconstructions import rebuilt_cell
-from neurosim.ui.tables.source import CellContent, TableSource
+from neurosim.ui.tables.source import CellContent, CellSource
 from neurosim.ui.tables.table import TableWidget
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.shading import inked
@@ -125,7 +125,7 @@ class CodePlaneView(PointsView):
             self.table.present(_DecodedSource(self.session, decoded))
 
 
-class _DecodedSource(TableSource):
+class _DecodedSource(CellSource):
     """A row for each column of the data, with its name and the value that it was decoded to."""
 
     def __init__(self, session: Session, decoded: list[Rebuilt]) -> None:

@@ -16,7 +16,8 @@ from neurosim.ui.state.cards import suits
 from neurosim.ui.state.panes import Pane
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
-from neurosim.ui.widgets import factory, focus, theme
+from neurosim.ui.widgets import factory, theme
+from neurosim.ui.widgets.keyboard import focus
 
 _TAB_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from neurosim.ui.widgets import theme
-from neurosim.ui.widgets.keyboard_pointer import ARROWS, JUMPS
+from neurosim.ui.widgets.keyboard.pointer import ARROWS, JUMPS
 
 # The window property that says that a key has moved the focus since the last click. Qt's own
 # attribute for this does not outlast `setFocus` in every version.

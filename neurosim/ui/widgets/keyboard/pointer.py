@@ -25,7 +25,7 @@ _STEP = 10
 _FINE_STEP = 2
 
 
-class Pointer(QWidget):
+class KeyboardPointer(QWidget):
     """A crosshair that sends mouse events to `surface`, such as a plot or the drawing pad.
 
     Tab reaches it. Arrows move it, Enter clicks, and Shift holds the button down. It covers the

@@ -1,0 +1,1 @@
+"""Using the window without a mouse: the focus, shortcuts, and a pointer moved by keys."""
