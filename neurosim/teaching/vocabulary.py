@@ -8,9 +8,9 @@ from neurosim.engine.layers import LayerSpec
 from neurosim.language import tr, tr_noop
 from neurosim.project.schema.network import LayerConfig
 from neurosim.teaching.layers import EXPLAINERS
-from neurosim.teaching.notation.activations import WRITINGS
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS
 
-ACTIVATION_NAMES = {key: notation.name for key, notation in WRITINGS.items()}
+ACTIVATION_NAMES = {key: notation.name for key, notation in ACTIVATION_NOTATIONS.items()}
 ACTIVATION_NAMES["auto"] = tr_noop("by target")
 # The sets into which examples are split, in the order of their numbers in `data/split.py`.
 SET_NAMES = (tr_noop("training"), tr_noop("validation"), tr_noop("test"), tr_noop("no target"))

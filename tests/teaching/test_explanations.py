@@ -68,7 +68,7 @@ def every_quantity(working):
 def expected(working, q):
     """By working the formula out; or, for what is given, from the engine's own arrays."""
     if formula := explain(working, q).formula:
-        return formula.work(working.value)
+        return formula.evaluate(working.value)
     if q.kind == "input":
         return working.trace.layers[0].input[q.unit, q.example]
     return working.trace.target[q.unit, q.example] if q.kind == "target" else None
@@ -94,12 +94,12 @@ def check_every_formula(working):
         )
         if explanation.formula:
             assert all(map(working.has, explanation.formula.operands()))
-            result = explanation.formula.work(working.value)
+            result = explanation.formula.evaluate(working.value)
             assert math.isclose(result, working.value(q), rel_tol=1e-9, abs_tol=1e-12), (q, result)
             worked += 1
         if general := general_formula(working, q):
             assert math.isclose(
-                general.work(working.value), working.value(q), rel_tol=1e-9, abs_tol=1e-11
+                general.evaluate(working.value), working.value(q), rel_tol=1e-9, abs_tol=1e-11
             ), q
     assert worked
 

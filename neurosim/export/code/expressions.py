@@ -9,7 +9,7 @@ from neurosim.engine.activations import ACTIVATIONS
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.network import threshold
 from neurosim.export.one_line_formulas import one_line
-from neurosim.teaching.notation.activations import WRITINGS, jump_formula
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS, jump_formula
 from neurosim.teaching.notation.formulas import number
 
 _JUMP_COMPARISONS = {"at_least": "{} >= {}", "above": "{} > {}", "below": "{} < {}"}
@@ -63,7 +63,7 @@ def activation_source(
 ) -> str:
     """Return the expression for an activation of the sums z, whose ties are already settled."""
     if not ACTIVATIONS[name].jump:
-        return WRITINGS[name].torch if torch else WRITINGS[name].numpy
+        return ACTIVATION_NOTATIONS[name].torch if torch else ACTIVATION_NOTATIONS[name].numpy
     edge = firing_threshold(architecture, layer)
     formula = jump_formula(name, architecture.conventions, edge, number(None, "z"))
     where = "torch.where({}, {}, {}).double()" if torch else "np.where({}, {}, {})"

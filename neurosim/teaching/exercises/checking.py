@@ -236,7 +236,7 @@ class AnswerSheet:
         stepped = q.kind == "change" and trace_view.formatter.compiled.has_step_rule
         for value_of in (by_own_error, own) if stepped else (own, shown):
             with contextlib.suppress(ArithmeticError, ValueError):
-                yield formula.work(value_of)
+                yield formula.evaluate(value_of)
         if self._derives:
             # The student may have had the right value for a number that they did not write down.
             yield from AnswerSheet(self.table, self.answers, derives=False)._from_own_numbers(blank)

@@ -62,7 +62,7 @@ class _Cell(NamedTuple):
     def reworked(self, value_of: Callable[[Quantity], float]) -> float:
         """Work the cell's formula out with other values for its operands."""
         formula = general_formula(self.trace_view, self.quantity)
-        return formula.work(value_of) if formula else self.value(self.quantity)
+        return formula.evaluate(value_of) if formula else self.value(self.quantity)
 
     def with_weights(self, weight_of: Callable[[Quantity], float]) -> float:
         """Work the cell's formula out with other weights."""
@@ -85,7 +85,7 @@ def usual_slips(table: StepTable, blank: Blank, numbers: Numbers) -> Iterator[Sl
     for operand in operands[:_MOST_OPERANDS]:
         for slip in usual_slips(table, blank._replace(quantity=operand), numbers):
             with contextlib.suppress(ArithmeticError, ValueError):
-                value = formula.work(partial(_but_for, cell, operand, slip.value))
+                value = formula.evaluate(partial(_but_for, cell, operand, slip.value))
                 yield Slip(f"{operand.kind}: {slip.rule}", value, slip.hint)
 
 

@@ -13,7 +13,7 @@ from neurosim.language import tr, tr_noop
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.explain.forward import after_dropout, softmax_terms
 from neurosim.teaching.layers import explainer_of
-from neurosim.teaching.notation.activations import WRITINGS
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -184,7 +184,7 @@ def slope(trace_view: TraceView, q: Quantity) -> Explanation:
         return Explanation(q, sentence)
     if activation == "identity":
         return Explanation(q, tr("The identity's slope is always 1."))
-    formula = WRITINGS[activation].slope
+    formula = ACTIVATION_NOTATIONS[activation].slope
     assert formula
     sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
     term = formula(operand(q.like("sum")), operand(q.like("output")))

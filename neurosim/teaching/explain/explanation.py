@@ -97,7 +97,7 @@ def _calculator_result(trace_view: TraceView, formula: Term) -> str:
         return read_number(trace_view.formatter.show(value)) if math.isfinite(value) else math.nan
 
     try:
-        return trace_view.formatter.show(formula.work(as_shown))
+        return trace_view.formatter.show(formula.evaluate(as_shown))
     except (ArithmeticError, ValueError):
         return ""
 

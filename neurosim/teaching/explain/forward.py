@@ -10,7 +10,7 @@ from neurosim.engine.activations import ACTIVATIONS, dead_zone
 from neurosim.language import show, tr
 from neurosim.teaching.explain.explanation import Explanation
 from neurosim.teaching.layers import explainer_of
-from neurosim.teaching.notation.activations import WRITINGS
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS
 from neurosim.teaching.notation.conventions import threshold_test
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
@@ -106,7 +106,7 @@ def output(trace_view: TraceView, q: Quantity) -> Explanation:
         return _jump_output(trace_view, q, z)
     if not trace_view.spec(q.layer).has_activation:
         return Explanation(q, tr("This layer has no activation: its sum goes on as it is."), z)
-    notation = WRITINGS[activation]
+    notation = ACTIVATION_NOTATIONS[activation]
     if notation.output:
         formula = notation.output(z).taken_branch(trace_view.value)
     else:

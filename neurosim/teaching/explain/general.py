@@ -10,7 +10,7 @@ from typing import Any
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.update import updates_by_target
-from neurosim.teaching.notation.activations import WRITINGS, jump_formula
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS, jump_formula
 from neurosim.teaching.notation.formulas import Term, apply, operand
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -41,7 +41,7 @@ def general_formula(trace_view: TraceView, q: Quantity) -> Term | None:
         return explain(any_case, q).formula
     activation = trace_view.activation(q)
     conventions = trace_view.architecture.conventions
-    notation = WRITINGS[activation]
+    notation = ACTIVATION_NOTATIONS[activation]
     z = operand(q.like("sum"))
     if q.kind == "output" and ACTIVATIONS[activation].jump:
         return jump_formula(activation, conventions, trace_view.threshold(q), z)

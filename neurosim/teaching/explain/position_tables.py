@@ -68,7 +68,7 @@ def attention_row(trace_view: TraceView, q: Quantity) -> PositionTable:
         return [_cell(trace_view, quantity) for quantity in quantities]
 
     def computed(term: Term, leads_to: Quantity) -> PositionTableCell:
-        return PositionTableCell(term.work(trace_view.value), leads_to)
+        return PositionTableCell(term.evaluate(trace_view.value), leads_to)
 
     lines = [
         PositionTableRow(

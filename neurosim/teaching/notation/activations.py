@@ -24,7 +24,7 @@ class ActivationNotation(NamedTuple):
     torch: str = ""
 
 
-WRITINGS = {
+ACTIVATION_NOTATIONS = {
     "step": ActivationNotation(tr_noop("step")),
     "sign": ActivationNotation(tr_noop("sign")),
     "identity": ActivationNotation(

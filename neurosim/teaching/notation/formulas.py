@@ -25,7 +25,7 @@ PENCIL_DECIMALS = 11
 class TermKind(NamedTuple):
     """How one form is evaluated, and how it is written as HTML."""
 
-    work: Callable[..., float]
+    evaluate: Callable[..., float]
     # The parts go into the braces. For "add" and "times", this goes between the parts.
     text: str
     # The higher this is, the more tightly the form binds.
@@ -133,10 +133,10 @@ class Term:
         for part in self.parts:
             yield from part.operands()
 
-    def work(self, value_of: Callable[[Quantity], Any]) -> float:
+    def evaluate(self, value_of: Callable[[Quantity], Any]) -> float:
         """Return the formula's value, given a function for the values of its operands."""
         if self.form:
-            return FORMS[self.form].work(*(part.work(value_of) for part in self.parts))
+            return FORMS[self.form].evaluate(*(part.evaluate(value_of) for part in self.parts))
         return float(value_of(self.quantity) if self.quantity else self.value)
 
     def taken_branch(self, value_of: Callable[[Quantity], Any]) -> "Term":
@@ -149,7 +149,7 @@ class Term:
         test, if_true, if_false = self.parts
         # The engine has settled its own ties, so its sums are tested as they are.
         sides = [part.parts[0] if part.form == "pencil" else part for part in test.parts]
-        if apply(test.form, *sides).work(value_of):
+        if apply(test.form, *sides).evaluate(value_of):
             branch = if_true
             reason = apply(test.form, *sides)
         else:

@@ -6,7 +6,7 @@ import numpy as np
 
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.language import tr
-from neurosim.teaching.notation.activations import WRITINGS
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS
 from neurosim.teaching.notation.formulas import number
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.vocabulary import ACTIVATION_NAMES
@@ -64,7 +64,7 @@ class SlopesView(PlotView):
         """List the activations that have formulas, and return the key of the one to plot."""
         names = {
             key: tr(ACTIVATION_NAMES[key])
-            for key, writing in WRITINGS.items()
+            for key, writing in ACTIVATION_NOTATIONS.items()
             if writing.output and writing.slope
         }
         in_network = self.session.snapshot.architecture.activation(0, 0)
@@ -102,10 +102,17 @@ class SlopesView(PlotView):
 @cache
 def _outputs_and_slopes(activation: str) -> tuple[Array, Array]:
     """Return an activation's values at `_SUMS`, from the formulas that the explanations show."""
-    output = WRITINGS[activation].output
-    slope = WRITINGS[activation].slope
+    output = ACTIVATION_NOTATIONS[activation].output
+    slope = ACTIVATION_NOTATIONS[activation].slope
     assert output
     assert slope
-    outputs = [output(number(z)).work(float) for z in _SUMS.tolist()]  # type: ignore[arg-type]
-    slopes = [slope(number(z), number(y)).work(float) for z, y in zip(_SUMS, outputs, strict=True)]  # type: ignore[arg-type]
+
+    def no_operands(q: Quantity) -> float:
+        raise AssertionError(f"These formulas hold only constants, and not {q}.")
+
+    outputs = [output(number(z)).evaluate(no_operands) for z in _SUMS.tolist()]
+    slopes = [
+        slope(number(z), number(y)).evaluate(no_operands)
+        for z, y in zip(_SUMS, outputs, strict=True)
+    ]
     return np.array(outputs), np.array(slopes)
