@@ -118,7 +118,7 @@ def test_text_has_a_contrast_of_four_and_a_half(colours):
         colours.ink,
         colours.faint,
         colours.accent,
-        colours.back,
+        colours.backward,
         colours.negative,
         colours.good,
     )

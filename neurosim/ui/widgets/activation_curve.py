@@ -52,7 +52,7 @@ def draw_activation(
         x, y = point
         if slope is not None:
             dx = half_range / 2
-            painter.setPen(theme.pen(theme.colours.back, 1.5))
+            painter.setPen(theme.pen(theme.colours.backward, 1.5))
             painter.drawLine(to_pixels(x - dx, y - slope * dx), to_pixels(x + dx, y + slope * dx))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.colour(theme.colours.accent))

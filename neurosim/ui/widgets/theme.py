@@ -40,7 +40,7 @@ class Colours(NamedTuple):
     on_accent: str
     tint: str
     # The error terms of the backward pass.
-    back: str
+    backward: str
     # Negative weights, and whatever is wrong.
     negative: str
     good: str
@@ -73,7 +73,7 @@ THEMES = {
         accent="#4b48d6",
         on_accent="#ffffff",
         tint="#ebebfd",
-        back="#8433c9",
+        backward="#8433c9",
         negative="#c22d62",
         good="#14773f",
         classes=_CLASS_COLOURS,
@@ -89,7 +89,7 @@ THEMES = {
         accent="#a3a1ff",
         on_accent="#15142e",
         tint="#2e3054",
-        back="#d3a0ff",
+        backward="#d3a0ff",
         negative="#ff86b0",
         good="#62d694",
         classes=_CLASS_COLOURS,
@@ -105,7 +105,7 @@ THEMES = {
         accent="#1500c4",
         on_accent="#ffffff",
         tint="#dedcff",
-        back="#62009e",
+        backward="#62009e",
         negative="#a3003a",
         good="#005522",
         classes=_CLASS_COLOURS,

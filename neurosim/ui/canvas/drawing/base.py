@@ -171,7 +171,7 @@ class Drawing:
 
     def flow_colour(self, is_backward: bool) -> str:
         """Return the colour of the backward pass, or else that of the forward pass."""
-        return self.colours.back if is_backward else self.colours.accent
+        return self.colours.backward if is_backward else self.colours.accent
 
     # Room for labels.
 

@@ -168,7 +168,7 @@ class LabelledDrawing(WeightDrawing, AnswerDrawing):
             QPointF(beside_x, box.bottom()),
             QPointF(beside_x, box.top()),
         ]
-        self.draw_pill(places, [text], q, self.colours.back)
+        self.draw_pill(places, [text], q, self.colours.backward)
 
     def _draw_link_weight(self, link: Link) -> None:
         """Write a link's weight, with "←" before it while a delta goes back through it."""
@@ -179,8 +179,8 @@ class LabelledDrawing(WeightDrawing, AnswerDrawing):
             places.insert(0, usual_place)
         if self.is_going_backward and self.is_link_active(link):
             value = self.number_text(q)
-            if not self.draw_pill(places, [f"← {value}"], q, self.colours.back):
-                self.draw_pill(places, [value], q, self.colours.back)
+            if not self.draw_pill(places, [f"← {value}"], q, self.colours.backward):
+                self.draw_pill(places, [value], q, self.colours.backward)
         else:
             self.draw_weight(places, q)
 

@@ -187,7 +187,7 @@ class MapsDrawing(WeightDrawing):
         if is_picture and not is_pale and values.min() >= 0:
             return shading.picture(self.snapshot.compiled, values)
         shades = values.reshape(-1, values.shape[-1]) / (abs(values).max() or 1)
-        colour = self.colours.back if first.kind == "delta" else self.colours.ink
+        colour = self.colours.backward if first.kind == "delta" else self.colours.ink
         return self.shaded_image(shades, colour, PALE if is_pale else 1)
 
     def _draw_filters(self, layer: int) -> QRectF:

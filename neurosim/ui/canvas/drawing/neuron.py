@@ -114,7 +114,7 @@ class NeuronDrawing(WeightDrawing):
         error = self.quantity("miss" if self.snapshot.compiled.has_step_rule else "delta")
         if self.trace_view.trace.update and self.trace_view.has(error):
             text = f"{self.trace_view.name(error)} = {self.number_text(error)}"
-            self.draw_pill(places, [text], error, self.colours.back)
+            self.draw_pill(places, [text], error, self.colours.backward)
         output = self.quantity("output")
         unscaled = self.unscaled_text(output)
         if unscaled is not None:

@@ -101,7 +101,7 @@ class StripDrawing(WeightDrawing):
             deltas = self._by_position(self.trace_view.trace.delta(layer), stride)[delta_rows]
             delta_strips = [_as_deltas(strips[position]) for position in delta_rows]
             deltas = self._hide_unrevealed(delta_strips, deltas * self.formatter.delta_sign)
-            self.draw_shaded(delta_strips, _normalised(deltas), self.colours.back)
+            self.draw_shaded(delta_strips, _normalised(deltas), self.colours.backward)
 
     def draw_shaded(self, strips: list[HitRegion], shades: Array, colour: str) -> None:
         """Draw strips with `shades` from −1 to 1, of shape (strips, cells), and their numbers."""
@@ -126,7 +126,7 @@ class StripDrawing(WeightDrawing):
             has_room_above = self.geometry.pitch - box.height() > theme.px(14)
             if has_numbers and strip.quantity.kind == "delta" and has_room_above:
                 corner = strip.box.topLeft() + QPointF(theme.px(5), -theme.px(8))
-                self.draw_caption(corner, "δ", colour=self.colours.back)
+                self.draw_caption(corner, "δ", colour=self.colours.backward)
 
     def _shown_values(self, column: SequenceColumn) -> tuple[Quantity, Array]:
         """Return a column's first quantity, and all of its values as (units, examples)."""
@@ -174,7 +174,7 @@ class StripDrawing(WeightDrawing):
         if q.kind != "input" and self.is_active(q.layer, q.unit):
             pen = theme.pen(self.flow_colour(is_backward=is_delta), 2)
         else:
-            pen = theme.pen(self.colours.back if is_delta else self.colours.faint, alpha=0.5)
+            pen = theme.pen(self.colours.backward if is_delta else self.colours.faint, alpha=0.5)
         self.painter.setPen(pen)
         self.painter.drawRect(strip.box)
 

@@ -37,7 +37,7 @@ class EpochsView(PlotView):
                 symbol="t",
                 size=theme.px(11),
                 pen=None,
-                brush=theme.colour(theme.colours.back),
+                brush=theme.colour(theme.colours.backward),
                 hoverable=True,
                 tip=lambda x, y, data: factory.as_tip(data),
             )
@@ -70,7 +70,7 @@ class EpochsView(PlotView):
                 [near_top] * len(steps),
                 data=self.session.describe_changes(),
             )
-        return [LegendEntry(tr("a change"), theme.colours.back, "t")] if record.changes else []
+        return [LegendEntry(tr("a change"), theme.colours.backward, "t")] if record.changes else []
 
     def clicked(self, x: float, y: float) -> None:
         if self.session.allows("step"):

@@ -97,7 +97,7 @@ class LossView(ScoresView):
             self.add_line(faint, 1, dashed=True) for _ in range(_MOST_BASELINES)
         ]
         self._baseline_labels = [self.add(pg.TextItem(color=faint)) for _ in range(_MOST_BASELINES)]
-        self._rate_line = self.add_line(theme.colours.back, 1, alpha=0.4)
+        self._rate_line = self.add_line(theme.colours.backward, 1, alpha=0.4)
 
     def refresh(self) -> None:
         snapshot = self.session.snapshot
@@ -212,7 +212,7 @@ class LossView(ScoresView):
         next_update = compiled.updates_at(step) + 1
         rate = record.in_force(step).training.rate_at(next_update / compiled.per_epoch)
         text = tr("rate {rate} (own scale)", rate=show(float(f"{rate:.2g}"), 8))
-        return [LegendEntry(text, theme.colours.back, "line")]
+        return [LegendEntry(text, theme.colours.backward, "line")]
 
     def _choose_target(self, loss_column: int) -> None:
         self._loss_column = loss_column

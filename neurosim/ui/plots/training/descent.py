@@ -61,7 +61,7 @@ class DescentView(PlotView):
         self.plot.setToolTip(factory.as_tip(tr("Click to start from there")))
         self.trail = self.add_line(theme.colours.negative, 1.2)
         self._step_dots = self.add_dots(theme.colours.negative, 7)
-        self._current_dot = self.add_dots(theme.colours.back, 13)
+        self._current_dot = self.add_dots(theme.colours.backward, 13)
         for item in (self.trail, self._step_dots, self._current_dot):
             item.setZValue(4)
         self.enable_keyboard_pointer()
@@ -176,7 +176,7 @@ class CostView(DescentView):
         super().__init__(session, weight_count=1)
         self._other_rule_curve = self.add_line(theme.colours.faint, 1, dashed=True)
         self.curve = self.add_line(theme.colours.ink)
-        self.tangent = self.add_line(theme.colours.back, 2)
+        self.tangent = self.add_line(theme.colours.backward, 2)
 
     def refresh(self) -> None:
         self.refresh_controls()
@@ -226,7 +226,7 @@ class CostView(DescentView):
         offsets = (x_range[1] - x_range[0]) / 7 * np.array([-1, 1])
         self.tangent.setData(weight + offsets, cost + slope * offsets)
         text = tr("slope {value}", value=self.session.formatter.show(slope))
-        return LegendEntry(text, theme.colours.back, "line")
+        return LegendEntry(text, theme.colours.backward, "line")
 
 
 class CostMapView(DescentView):

@@ -26,8 +26,8 @@ class ErrorThroughTimeView(PlotView):
         super().__init__(session)
         self.x_axis.is_integer = True
         self.y_axis.is_logarithmic = True
-        self.line = self.add_line(theme.colours.back, 1.8)
-        self.dots = self.add_dots(theme.colours.back, 7)
+        self.line = self.add_line(theme.colours.backward, 1.8)
+        self.dots = self.add_dots(theme.colours.backward, 7)
         # The size of the error at each position.
         self.sizes = np.zeros(0)
 
@@ -80,4 +80,4 @@ class ErrorThroughTimeView(PlotView):
 def _size_entry(name: str, size: float) -> LegendEntry:
     """Return a legend entry that gives a size to three significant figures."""
     rounded = float(f"{size:.3g}")
-    return LegendEntry(f"{name} {show(rounded, 6)}", theme.colours.back, "o")
+    return LegendEntry(f"{name} {show(rounded, 6)}", theme.colours.backward, "o")

@@ -25,7 +25,7 @@ class LayerGradientsView(PlotView):
         super().__init__(session)
         self.x_axis.is_integer = True
         self.y_axis.is_logarithmic = True
-        self.bars = self.add_bars(theme.colour(theme.colours.back), width=0.6)
+        self.bars = self.add_bars(theme.colour(theme.colours.backward), width=0.6)
         # The value of each bar. A layer with no weights has none.
         self.sizes: list[float] = []
 
@@ -48,7 +48,7 @@ class LayerGradientsView(PlotView):
         top = max(np.ceil(heights.max()), 0)
         self.bars.setOpts(x=np.array(layer_numbers), y0=bottom, height=heights - bottom)
         self.set_axes((0.4, len(matrices) + 0.6), (bottom, top), tr("layer"), tr("mean |gradient|"))
-        colour = theme.colours.back
+        colour = theme.colours.backward
         self.legend.present(
             [
                 LegendEntry(f"{tr('first layer')} {show(self.sizes[0])}", colour, "s"),

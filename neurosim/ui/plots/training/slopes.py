@@ -35,7 +35,7 @@ class SlopesView(PlotView):
         axes_through_origin = self.add_line(theme.colours.line, 1)
         axes_through_origin.setData([-5, 5, np.nan, 0, 0], [0, 0, np.nan, -2, 3])
         self.output = self.add_line(theme.colours.ink, 2.5)
-        self.slope = self.add_line(theme.colours.back, 2)
+        self.slope = self.add_line(theme.colours.backward, 2)
         self._unit_dots = self.add_dots(theme.colours.accent, 9)
         # The activation that the user chose, and the one that the network's first unit had then.
         # The choice holds until the network's changes.
@@ -54,7 +54,7 @@ class SlopesView(PlotView):
         slope_text = tr("slope, at most {value}", value=self.session.formatter.show(slopes.max()))
         entries = [
             LegendEntry(tr("output"), theme.colours.ink, "line"),
-            LegendEntry(slope_text, theme.colours.back, "line"),
+            LegendEntry(slope_text, theme.colours.backward, "line"),
         ]
         if len(sums):
             entries.append(LegendEntry(tr("this example's units"), theme.colours.accent, "o"))
