@@ -24,7 +24,7 @@ from neurosim.project.files import project_file
 from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.lesson import NumberTask, TableTask
 from neurosim.project.schema.markbook import HandIn, Markbook
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, class_lists
 from neurosim.teaching.lessons import course, digests
 from neurosim.ui.canvas.drawing.base import Drawing
 from neurosim.ui.files.figures import as_image
@@ -140,7 +140,7 @@ def register() -> None:
         for page in original.lesson.pages
     ]
     original = replace(original, lesson=replace(original.lesson, pages=tuple(pages)))
-    works = assignments.class_list(original, [f"Studente {k:02}" for k in range(1, 19)], 0)
+    works = class_lists.class_list(original, [f"Studente {k:02}" for k in range(1, 19)], 0)
     chance, hand_ins = random.Random(0), []
     for number, work in enumerate(works[:-1]):
         answers = [

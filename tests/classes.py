@@ -18,7 +18,7 @@ from neurosim.project.schema.lesson import (
 from neurosim.project.schema.markbook import HandIn, Markbook, StudentWork
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
 from neurosim.teaching.lessons import digests, lesson_pages
 
 NAMES = [

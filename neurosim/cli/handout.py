@@ -11,7 +11,7 @@ from neurosim.language import read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.project.files.validation_messages import checked
 from neurosim.project.schema.markbook import Markbook
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, paper_questions
 from neurosim.ui.files.printing import typeset
 
 _FORMS = ("projects", "paper", "pages")
@@ -51,7 +51,7 @@ def run(arguments: Namespace) -> int:
     )
     with console.percent_progress() as progress:
         path, original = hand_out(typeset, original, options, arguments.out, progress)
-    console.print_notes(assignments.handing_notes(original))
+    console.print_notes(paper_questions.handing_notes(original))
     console.print_notes(filter(None, [privacy.project_warning(assignments.handout(original))]))
     print(os.path.dirname(path))
     return 0

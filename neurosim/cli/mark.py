@@ -14,12 +14,9 @@ from neurosim.language import tr
 from neurosim.project.files import safe_writing
 from neurosim.teaching.homework.counted_hand_in import named_by, with_choice, with_hand_ins
 from neurosim.teaching.homework.hand_ins import read_hand_ins
-from neurosim.teaching.homework.register import (
-    Marker,
-    Register,
-    marked_again,
-    with_names,
-)
+from neurosim.teaching.homework.markbook_edits import marked_again, with_names
+from neurosim.teaching.homework.marker import Marker
+from neurosim.teaching.homework.register import Register
 
 
 def declare(parser: ArgumentParser) -> None:

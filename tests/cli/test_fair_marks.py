@@ -16,7 +16,7 @@ from neurosim.data.importing import load, load_text, read_student_names
 from neurosim.project.files import project_file
 from neurosim.project.schema.lesson import Page, WrittenTask
 from neurosim.project.schema.markbook import Markbook, StudentWork
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, class_lists
 from neurosim.teaching.lessons import course, digests
 from tests.classes import answered, original, student
 from tests.export.test_files import pdf_text
@@ -113,7 +113,7 @@ def test_other_numbers_do_not_count_and_do_not_displace_the_students_own(draw):
 
 
 def test_a_typed_name_and_a_name_that_was_mended_on_the_list_keep_their_numbers():
-    first = assignments.first_draw(original(), 5)
+    first = class_lists.first_draw(original(), 5)
     put("a.json", page(answered(StudentWork("rossi ada", draw=first))))
     put("b.json", page(answered(StudentWork("Cy Konti", draw=first + 3))))
     assert [row[1] for row in mark("test.neurosim", "in")] == ["80", "", "80"]

@@ -14,7 +14,8 @@ from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook
 from neurosim.teaching.homework import assignments
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
-from neurosim.teaching.homework.register import Marker, with_award, with_names
+from neurosim.teaching.homework.markbook_edits import with_award, with_names
+from neurosim.teaching.homework.marker import Marker
 from neurosim.teaching.lessons import course
 from neurosim.ui.files.printing import typeset
 from tests.classes import NAMES, WHY, answered, by_pencil, hand_in, original, start_of, student

@@ -15,9 +15,9 @@ from neurosim.language import read_number, translation
 from neurosim.project.files import project_file
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, Page, WrittenTask
 from neurosim.project.schema.markbook import StudentWork
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, paper_questions
+from neurosim.teaching.homework.marker import Marker
 from neurosim.teaching.homework.preparing import prepared
-from neurosim.teaching.homework.register import Marker
 from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.teaching.notation.markup import as_plain
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS
@@ -197,7 +197,9 @@ def test_a_question_has_one_number_on_paper_in_the_key_in_the_project_and_in_the
     assert [question.number for question in register.questions] == numbers
     project = project_file.load(tmp_path / "Attention/For the students/Ada - Attention.neurosim")
     assert [name for _, name in assignments.still_blank(project)] == numbers
-    assert assignments.handing_notes(saved)[0].startswith("Questions S1 (page 4), S2 (page 5) need")
+    assert paper_questions.handing_notes(saved)[0].startswith(
+        "Questions S1 (page 4), S2 (page 5) need"
+    )
 
 
 @pytest.mark.usefixtures("qapp")

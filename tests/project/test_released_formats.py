@@ -15,7 +15,7 @@ from neurosim.lab.runs.run import Run
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.teaching.homework.hand_ins import read_hand_ins
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
 
 FOLDER = Path(__file__).parent / "formats"
 

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import StudentWork
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, class_lists
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
 from neurosim.teaching.homework.hand_ins import read_hand_ins
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
 from neurosim.teaching.lessons import course, digests
 
 FOLDER = Path(__file__).parent / "formats"
@@ -60,7 +60,7 @@ def test_a_shipped_lesson_keeps_its_digest_and_a_students_numbers(name):
         lesson = project_file.load(course.paths()[name])
     pinned = RELEASED["lessons"][name]
     assert digests.digest(lesson.lesson) == pinned["digest"]
-    assert assignments.first_draw(lesson, 7) == pinned["draw"]
+    assert class_lists.first_draw(lesson, 7) == pinned["draw"]
     found = numbers(lesson, StudentWork("Rossi Ada", draw=pinned["draw"]))
     assert found == pytest.approx(pinned["numbers"], abs=1e-6)
 

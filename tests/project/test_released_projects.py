@@ -22,7 +22,7 @@ from neurosim.language import translation
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook
 from neurosim.teaching.homework.hand_ins import read_hand_ins
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
 
 FOLDER = Path(__file__).parent / "formats" / "2-everything"
 RECORDED = json.loads((FOLDER / "recorded.json").read_text("utf-8"))

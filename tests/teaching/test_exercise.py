@@ -9,7 +9,7 @@ from neurosim.project.schema.lesson import TableTask
 from neurosim.project.schema.network import Notation
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.checking import AnswerSheet, agrees
-from neurosim.teaching.homework.credit import credit
+from neurosim.teaching.homework.marking import credit
 from neurosim.teaching.lessons.questions import Question
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.step_table import StepTable

@@ -12,7 +12,7 @@ from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook
 from neurosim.teaching.homework import assignments, hand_ins
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
 from tests.classes import answered, hand_in, original, student
 
 ADA = answered(student("Ada Rossi"))

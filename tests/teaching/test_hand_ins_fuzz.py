@@ -7,7 +7,7 @@ from neurosim.export.spreadsheets.registers import write_register
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook
 from neurosim.teaching.homework.hand_ins import read_hand_ins
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
 from tests.data.test_reading_fuzz import damaged, mistyped
 from tests.project.test_files_fuzz import altered
 from tests.project.test_released_formats import FOLDER

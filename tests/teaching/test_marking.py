@@ -8,16 +8,13 @@ from msgspec.structs import replace
 from neurosim.language import InputError, translation
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import HandIn, Markbook, MarkScale, StudentWork
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import class_lists
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
+from neurosim.teaching.homework.mark_scales import mark_for
+from neurosim.teaching.homework.markbook_edits import with_award, with_names
+from neurosim.teaching.homework.marker import Marker
 from neurosim.teaching.homework.marking import mark_work
-from neurosim.teaching.homework.register import (
-    Marker,
-    difficulties,
-    mark_for,
-    with_award,
-    with_names,
-)
+from neurosim.teaching.homework.register import difficulties
 from neurosim.teaching.lessons import course
 from tests.classes import (
     NAMES,
@@ -40,7 +37,7 @@ def share(work, numbers):
 
 
 def test_a_class_has_the_same_corrections_to_make_and_all_end_on_other_weights():
-    tables = [[*by_pencil(start_of(work))] for work in assignments.class_list(original(), NAMES)]
+    tables = [[*by_pencil(start_of(work))] for work in class_lists.class_list(original(), NAMES)]
     (corrections,) = {sum(map(bool, table[2::9])) for table in tables}
     assert corrections > 1
     assert len({tuple(table[-3:]) for table in tables}) == 25
@@ -52,7 +49,7 @@ def test_a_name_gives_the_same_numbers_however_it_is_typed():
 
 def test_a_name_twice_in_a_list_is_refused():
     with pytest.raises(InputError, match="twice"):
-        assignments.class_list(original(), ["Ada Rossi", "rossi ada"])
+        class_lists.class_list(original(), ["Ada Rossi", "rossi ada"])
 
 
 def test_a_slip_that_is_carried_through_costs_its_own_cell():
@@ -76,7 +73,7 @@ def test_a_cell_left_blank_costs_itself_and_so_do_zeros_that_are_not_written():
 
 def test_another_seed_or_another_assignment_gives_other_numbers():
     draws = [(original(), 0), (original(), 1), (original(goal=True), 0)]
-    works = [assignments.class_list(given, ["Ada"], seed)[0] for given, seed in draws]
+    works = [class_lists.class_list(given, ["Ada"], seed)[0] for given, seed in draws]
     assert len({tuple(start_of(work)) for work in works}) == 3
 
 
@@ -136,7 +133,7 @@ def test_copied_numbers_and_words_name_the_other_and_cost_nothing_more():
 
 
 def test_copying_is_nearly_always_seen_even_from_a_student_who_hands_nothing_in():
-    works, seen = assignments.class_list(original(), NAMES), 0
+    works, seen = class_lists.class_list(original(), NAMES), 0
     copies = [
         answered(a, by_pencil(start_of(b))) for a, b in zip(works[::2], works[1::2], strict=False)
     ]

@@ -6,7 +6,8 @@ import pytest
 from neurosim.language import InputError
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.examples.catalogue import EXAMPLES
-from neurosim.teaching.exercises.variants import named_variant, variant_runs
+from neurosim.teaching.exercises.variants import variant_runs
+from neurosim.teaching.migrations.named_starts import named_variant
 from tests.export.cases import AND, BACKPROP, LINE, pencil, trained
 from tests.projects import PAIRS, document, neuron, project_of
 

@@ -6,9 +6,8 @@ from neurosim.export.homework.feedback import write_feedback
 from neurosim.project.files import project_file
 from neurosim.project.schema.markbook import Markbook, StudentWork
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
-from neurosim.teaching.homework.credit import credit
-from neurosim.teaching.homework.marking import mark_work
-from neurosim.teaching.homework.register import Marker
+from neurosim.teaching.homework.marker import Marker
+from neurosim.teaching.homework.marking import credit, mark_work
 from neurosim.teaching.lessons import course
 from neurosim.ui.files.printing import typeset
 from tests.classes import hand_in

@@ -19,8 +19,7 @@ from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.wrong_rules import Finding
 from neurosim.teaching.explain import explain, leading_to
 from neurosim.teaching.homework.marking import blank_name, plain_answers
-from neurosim.teaching.homework.register import Register
-from neurosim.teaching.homework.register_rows import RegisterRow
+from neurosim.teaching.homework.register import Register, RegisterRow
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.lessons.questions import Question
 from neurosim.teaching.notation.markup import inline

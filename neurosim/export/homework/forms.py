@@ -21,8 +21,8 @@ from neurosim.project.schema.document import Project
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, Page
 from neurosim.project.schema.markbook import StudentWork
 from neurosim.teaching.exercises.blanks import Blank
-from neurosim.teaching.exercises.variants import MOST_WEIGHTS
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.exercises.start_stacks import MOST_WEIGHTS
+from neurosim.teaching.homework import assignments, paper_questions
 from neurosim.teaching.homework.marking import blank_name
 from neurosim.teaching.lessons import lesson_pages, measures
 from neurosim.teaching.lessons.questions import Question
@@ -66,7 +66,7 @@ class AssignmentForm:
 
     def includes(self, question: Question) -> bool:
         """Tell whether a question is on the form."""
-        return not assignments.needs_simulator(question)
+        return not paper_questions.needs_simulator(question)
 
     def sheet(self, name: str, footer: str) -> Sheet:
         """Return the form to print, with a student's name in its box."""

@@ -20,9 +20,9 @@ from neurosim.project.files.folders import file_name, file_names, make_folder
 from neurosim.project.files.safe_writing import write_together
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.markbook import Markbook, StudentWork, check_class_size
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, class_lists
+from neurosim.teaching.homework.mark_scales import scale_of
 from neurosim.teaching.homework.preparing import prepared
-from neurosim.teaching.homework.register import scale_of
 
 
 class HandoutOptions(NamedTuple):
@@ -81,7 +81,7 @@ def hand_out(
         raise InputError(tr("Choose at least one form. Web pages need the class list."))
     title = file_name(assignments.title_of(original))
     is_personal = options.names or options.paper
-    works = assignments.class_list(original, options.students, options.seed) if is_personal else ()
+    works = class_lists.class_list(original, options.students, options.seed) if is_personal else ()
     markbook = Markbook(
         works if options.names else (), scale=scale_of(original.marks), seed=options.seed
     )
@@ -120,7 +120,7 @@ def _write_files(
     if options.projects or (options.pages and works):
         make_folder(folder)
     if options.projects:
-        anyone = StudentWork(draw=assignments.first_draw(original, options.seed))
+        anyone = StudentWork(draw=class_lists.first_draw(original, options.seed))
         project_file.save(
             assignments.handout(original, anyone, options.formulas),
             os.path.join(folder, title + project_file.SUFFIX),

@@ -14,7 +14,8 @@ from neurosim.project.files.folders import make_folder
 from neurosim.project.files.safe_writing import Path, write_together
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.markbook import check_class_size
-from neurosim.teaching.exercises.variants import MOST_WEIGHTS, usual_effort, variant_runs
+from neurosim.teaching.exercises.start_stacks import MOST_WEIGHTS
+from neurosim.teaching.exercises.variants import usual_effort, variant_runs
 from neurosim.teaching.layer_rows import rows_of
 
 # A project must keep within these limits to be worked by hand.

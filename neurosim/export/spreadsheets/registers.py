@@ -9,8 +9,7 @@ from neurosim.language import show, tr, tr_noop
 from neurosim.language.user_text import short
 from neurosim.project.files.safe_writing import Path
 from neurosim.project.schema.lesson import GoalTask
-from neurosim.teaching.homework.register import Register, difficulties
-from neurosim.teaching.homework.register_rows import RegisterRow
+from neurosim.teaching.homework.register import Register, RegisterRow, difficulties
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.notation.markup import as_plain
 

@@ -1,15 +1,20 @@
-"""Whether a student's numbers are right, or at least follow from their own earlier ones."""
+"""Checking the numbers that a student has typed into the blanks of a step table.
+
+A number is *right* if it agrees with the engine's, allowing for rounding. It *follows* if the
+correct formula gives it from the student's own earlier numbers, even wrong ones. The lesson pane
+uses this to give hints, and `credit.py` to give points.
+"""
 
 import contextlib
 import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 from neurosim.engine.activations import ACTIVATIONS
 from neurosim.language import InputError, read_number, tr
-from neurosim.teaching.exercises.blanks import Blank
+from neurosim.teaching.exercises.blanks import Blank, batch_column
 from neurosim.teaching.exercises.slips import Slip, first_line, reminder, usual_slips
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula
@@ -17,19 +22,23 @@ from neurosim.teaching.notation.formulas import Term
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 from neurosim.teaching.step_table import StepTable
 
+# These are worked out on the way to a new weight, whether or not a table asks for them.
+INTERMEDIATE_KINDS = ("change", "gradient", "passed", "mean", "square")
+# Where no question asks for one of these, it is derived from the student's earlier numbers too.
+_DERIVED_KINDS = ("inner", "sum", "output", "miss", "error", "slope", "delta")
+# Deriving them through all of a larger network would take too long.
+_MOST_DERIVED_UNITS = 48
+
 # The whole part, the decimals and the exponent. A whole number alone is taken to be exact.
 _ROUNDED = re.compile(r"[-+−]?([0-9]*)(?=[.,eE])(?:[.,]([0-9]+))?(?:[eE]([-+−]?[0-9]{1,2}))?")
-# These are worked out on the way to a new weight, whether or not a table asks for them.
-BETWEEN = ("change", "gradient", "passed", "mean", "square")
-# A slip is carried through these too, where no question asks for them.
-_DERIVED = ("inner", "sum", "output", "miss", "error", "slope", "delta")
-_MOST_DERIVED_UNITS = 48
 _IN_BRACKETS = re.compile(r"\(\s*(.*?)\s*\)")
 # Keyboards and phones put any of these dashes for a minus, and people leave a space after it.
 _MINUS = re.compile(r"^[-\u2010-\u2015\u2212]\s*")
 
 
 class Judgement(NamedTuple):
+    """What a student is told about one answer: that it is right, or else a hint."""
+
     right: bool
     hint: str = ""
 
@@ -44,127 +53,147 @@ def plain_number(text: str) -> str:
 
 
 def split_answers(text: str, count: int) -> list[str]:
-    """The numbers typed into one cell. Raises InputError for any that is not one."""
+    """Split what was typed into one cell into `count` numbers, or raise InputError."""
     parts = re.split(r"\s*;\s*|,?\s+", text.strip().strip("()")) if count > 1 else [text.strip()]
     if len(parts) != count:
         raise InputError(tr("Type {n} numbers, with ; between them.", n=count))
-    parts = [plain_number(part) for part in parts]
-    for part in parts:
-        read_number(part)
-    return parts
+    numbers = [plain_number(part) for part in parts]
+    for number in numbers:
+        read_number(number)
+    return numbers
 
 
-def agrees(text: str, value: Any) -> bool:
-    """Exactly, or by honest rounding: to two decimals or to two figures, or finer.
+def agrees(text: str, value: SupportsFloat) -> bool:
+    """Return whether a typed number is this value, exactly or fairly rounded.
 
-    From two figures up the last may be off by one, as when a calculator's display is cut short.
+    It must have at least two decimals or two significant figures. From two figures up the last may
+    be off by one, as when a calculator's display is cut short.
     """
-    typed, value = read_number(text), float(value)
-    if math.isclose(typed, value, rel_tol=1e-9, abs_tol=1e-12):
+    typed = read_number(text)
+    exact = float(value)
+    if math.isclose(typed, exact, rel_tol=1e-9, abs_tol=1e-12):
         return True
     # 0.50002 to four decimals is 0.5000, and the zeros may be left off.
-    if typed == round(value, 4):
+    if typed == round(exact, 4):
         return True
     match = _ROUNDED.fullmatch(text.strip())
-    if not match or not math.isfinite(value):
+    if not match or not math.isfinite(exact):
         return False
-    whole, fraction, exponent = match[1], match[2] or "", match[3] or "0"
-    decimals = len(fraction) - int(read_number(exponent))
+    whole, fraction, exponent = match.groups(default="")
+    decimals = len(fraction) - int(read_number(exponent or "0"))
     figures = len((whole + fraction).lstrip("0"))
-    if math.isclose(round(value, decimals), value, rel_tol=1e-9):
+    if math.isclose(round(exact, decimals), exact, rel_tol=1e-9):
         # There was nothing to round.
         return False
-    miss: float = abs(typed - value) * 10**decimals
+    error_in_last_digit: float = abs(typed - exact) * 10**decimals
     if figures >= 2:
-        return miss < 1
-    return miss <= 0.5 and (decimals >= 3 or (decimals == 2 and figures == 1))
+        return error_in_last_digit < 1
+    return error_in_last_digit <= 0.5 and (decimals >= 3 or (decimals == 2 and figures == 1))
 
 
 class AnswerSheet:
-    """A student's answers for a run, by blank."""
+    """One student's typed numbers for a step table, and the checks that can be made on them."""
 
-    def __init__(self, table: StepTable, answers: Mapping[str, str], derives: bool = True) -> None:
-        """Unless it `derives`, a unit's number that was not written down is the engine's."""
-        self.table, self.answers = table, answers
-        # Going back through all of a large network would take too long.
-        self._derives = derives and len(table.units) <= _MOST_DERIVED_UNITS
-        # Marking asks for each of these many times.
+    def __init__(
+        self, table: StepTable, answers: Mapping[str, str], derives_unwritten: bool = True
+    ) -> None:
+        """`answers` maps `str(blank)` to what was typed.
+
+        With `derives_unwritten`, a unit's number that the student did not write down is worked out
+        from their earlier answers. Without it, they are taken to have had the engine's value.
+        """
+        self.table = table
+        self.answers = answers
+        self._derives_unwritten = derives_unwritten and len(table.units) <= _MOST_DERIVED_UNITS
+        # These are caches, since marking asks for each many times.
         self._texts: dict[Blank, str] = {}
         self._worked: dict[Blank, float] = {}
         self._formulas: dict[Blank, Term | None] = {}
 
     def answer(self, blank: Blank) -> str:
-        """Whatever is no number counts as no answer."""
+        """Return what was typed into a blank, or "" if that is not a number."""
         if blank not in self._texts:
+            text = self.answers.get(str(blank), "")
             try:
-                read_number(text := self.answers.get(str(blank), ""))
+                read_number(text)
             except InputError:
                 text = ""
             self._texts[blank] = text
         return self._texts[blank]
 
     def value(self, blank: Blank) -> float:
-        """The engine's."""
+        """Return the engine's value for a blank."""
         return float(self.table.trace_view(blank.example).value(blank.quantity))
 
     def is_right(self, blank: Blank) -> bool:
-        """It is the engine's number, or what the rounded numbers before it give."""
-        if not (text := self.answer(blank)):
+        """Return whether an answer is the engine's, or differs only through earlier rounding."""
+        text = self.answer(blank)
+        if not text:
             return False
-        trace_view, value = self.table.trace_view(blank.example), self.value(blank)
+        value = self.value(blank)
         if agrees(text, value):
             return True
-        if trace_view.formatter.architecture.dtype == "object":
+        if self._has_exact_arithmetic(blank):
             return False
-        return abs(read_number(text) - value) <= 0.02 * max(abs(value), 0.05) and any(
+        is_close = abs(read_number(text) - value) <= 0.02 * max(abs(value), 0.05)
+        return is_close and any(
             not math.isclose(worked, value, rel_tol=1e-9)
             and agrees(text, worked)
-            and self._rests_on_right(blank)
-            for worked in self._from_own_numbers(blank)
+            and self._has_nearly_right_operands(blank)
+            for worked in self._results_from_own_numbers(blank)
         )
 
     def follows(self, blank: Blank) -> bool:
-        """It is what the student's own earlier numbers give, whether or not those are right."""
+        """Return whether an answer is what the student's earlier numbers give, right or wrong."""
         text = self.answer(blank)
-        return bool(text) and any(agrees(text, worked) for worked in self._from_own_numbers(blank))
+        if not text:
+            return False
+        return any(agrees(text, worked) for worked in self._results_from_own_numbers(blank))
 
     def judge(self, blank: Blank, tries: int = 1) -> Judgement:
-        """From the second wrong try on, the hint also has the first line of the working."""
+        """Judge an answer. From the second wrong try on, the hint also begins the working."""
         if self.is_right(blank):
             return Judgement(True)
-        trace_view, q = self.table.trace_view(blank.example), blank.quantity
-        is_step = ACTIVATIONS[trace_view.activation(q)].jump
-        # An output's working begins with its sum, and a step's own line is its answer.
-        if q.kind == "output" and (is_step or not self.answer(Blank(blank.example, q.like("sum")))):
-            q = q.like("sum")
-        return Judgement(False, self._hint(blank) + f"\n{first_line(trace_view, q)}" * (tries > 1))
+        hint = self._hint(blank)
+        if tries > 1:
+            hint += "\n" + self._start_of_working(blank)
+        return Judgement(False, hint)
 
     def usual_slip(self, blank: Blank) -> str:
-        """The hint for the usual slip that gives this answer, if one does."""
+        """Return the hint for the usual slip that gives this answer, or "" if none does."""
+
+        def engine_value(example: int, quantity: Quantity) -> float:
+            return self.value(Blank(example, quantity))
+
         text = self.answer(blank)
-        slips = usual_slips(self.table, blank, lambda example, q: self.value(Blank(example, q)))
+        slips = usual_slips(self.table, blank, engine_value)
         return next((slip.hint for slip in slips if agrees(text, slip.value)), "")
 
     def worked(self, blank: Blank) -> float:
         """Return what the right rule gives from the student's own earlier numbers."""
         if blank not in self._worked:
-            self._worked[blank] = next(self._from_own_numbers(blank), math.nan)
+            self._worked[blank] = next(self._results_from_own_numbers(blank), math.nan)
         return self._worked[blank]
 
     def possible_slips(self, blank: Blank) -> Iterator[Slip]:
         """Yield what each usual slip gives from the student's own earlier numbers."""
         worked = self.worked(blank)
 
-        def in_hand(example: int, q: Quantity) -> float:
-            return worked if (example, q) == blank else self._own(example, q)
+        def value_before_slip(example: int, quantity: Quantity) -> float:
+            if (example, quantity) == blank:
+                return worked
+            return self._student_value(example, quantity)
 
-        return usual_slips(self.table, blank, in_hand)
+        return usual_slips(self.table, blank, value_before_slip)
 
     def operands(self, blank: Blank) -> Iterator[tuple[Blank, float]]:
-        """The numbers that one is worked from, and what the student had in hand for each."""
+        """Yield each number that a blank is worked out from, with the student's value for it."""
         formula = self._formula(blank)
-        for q in dict.fromkeys(formula.operands()) if formula else ():
-            yield self._blank_of(blank.example, q), self._own(blank.example, q)
+        if not formula:
+            return
+        example = blank.example
+        for operand in dict.fromkeys(formula.operands()):
+            yield self._blank_of(example, operand), self._student_value(example, operand)
 
     def _formula(self, blank: Blank) -> Term | None:
         if blank not in self._formulas:
@@ -172,71 +201,108 @@ class AnswerSheet:
             self._formulas[blank] = general_formula(trace_view, blank.quantity)
         return self._formulas[blank]
 
+    def _has_exact_arithmetic(self, blank: Blank) -> bool:
+        """Return whether the engine computes in exact fractions, so that nothing is rounded."""
+        return self.table.trace_view(blank.example).formatter.architecture.dtype == "object"
+
     def _hint(self, blank: Blank) -> str:
-        text, trace_view = self.answer(blank), self.table.trace_view(blank.example)
         if hint := self.usual_slip(blank):
             return hint
+        quantity = blank.quantity
+        trace_view = self.table.trace_view(blank.example)
         value = self.value(blank)
-        # A new weight is always near the old one, so it is the change that must be close.
-        q = blank.quantity
-        room = 0.1 * float(trace_view.value(q.like("change"))) if q.kind == "new" else 0.02 * value
-        if trace_view.formatter.architecture.dtype != "object" and abs(
-            read_number(text) - value
-        ) < abs(room):
+        if quantity.kind == "new":
+            # A new weight is always near the old one, so it is the change that must be close.
+            margin = 0.1 * float(trace_view.value(quantity.like("change")))
+        else:
+            margin = 0.02 * value
+        may_round = not self._has_exact_arithmetic(blank)
+        if may_round and abs(read_number(self.answer(blank)) - value) < abs(margin):
             return tr("Close. Keep more decimals as you go.")
-        return tr("Not yet.") + " " + reminder(trace_view, q)
+        return tr("Not yet.") + " " + reminder(trace_view, quantity)
 
-    def _rests_on_right(self, blank: Blank) -> bool:
+    def _start_of_working(self, blank: Blank) -> str:
+        """Return the formula that a student should begin from, with its numbers put in."""
+        trace_view = self.table.trace_view(blank.example)
+        quantity = blank.quantity
+        if quantity.kind == "output":
+            # An output's working begins with its sum, and a step's own line is its answer.
+            weighted_sum = quantity.like("sum")
+            is_step = ACTIVATIONS[trace_view.activation(quantity)].jump
+            if is_step or not self.answer(Blank(blank.example, weighted_sum)):
+                return first_line(trace_view, weighted_sum)
+        return first_line(trace_view, quantity)
+
+    def _has_nearly_right_operands(self, blank: Blank) -> bool:
         trace_view = self.table.trace_view(blank.example)
         formula = explain(trace_view, blank.quantity).formula
-        for q in formula.operands() if formula else ():
-            own, true = self._own(blank.example, q), float(trace_view.value(q))
-            if not abs(own - true) <= 0.01 * max(abs(true), 1):
+        if not formula:
+            return True
+        for operand in formula.operands():
+            student_value = self._student_value(blank.example, operand)
+            engine_value = float(trace_view.value(operand))
+            if not abs(student_value - engine_value) <= 0.01 * max(abs(engine_value), 1):
                 return False
         return True
 
-    def _own(self, example: int, q: Quantity) -> float:
-        """What the student had in hand: their answer, or else what their answers give."""
-        trace_view, blank = self.table.trace_view(example), self._blank_of(example, q)
+    def _student_value(self, example: int, quantity: Quantity) -> float:
+        """Return the student's answer for a quantity, or else what their other answers give."""
+        trace_view = self.table.trace_view(example)
+        blank = self._blank_of(example, quantity)
         if text := self.answer(blank):
             return read_number(text)
-        if q.kind in BETWEEN or (self._derives and q.kind in _DERIVED):
+        is_derived = self._derives_unwritten and quantity.kind in _DERIVED_KINDS
+        if is_derived or quantity.kind in INTERMEDIATE_KINDS:
             return self.worked(blank)
-        return float(trace_view.value(q))
+        return float(trace_view.value(quantity))
 
-    def _blank_of(self, example: int, q: Quantity) -> Blank:
-        """Where an operand of this example's batch is answered. A weight is the last batch's."""
+    def _blank_of(self, example: int, operand: Quantity) -> Blank:
+        """Return the blank in which the student wrote an operand of this example's batch."""
         compiled = self.table.compiled
-        first = compiled.step_at(compiled.updates_at(example))
-        if q.kind == "weight" and first:
-            column = (first - 1) % compiled.training_count % compiled.batch
-            return Blank(first - 1, q._replace(kind="new", example=column))
-        return Blank(example if q.kind in WEIGHT_KINDS else first + q.example, q)
+        batch_start = compiled.step_at(compiled.updates_at(example))
+        if operand.kind == "weight" and batch_start > 0:
+            # It was written as a new weight, at the last example of the batch before.
+            previous = batch_start - 1
+            column = batch_column(compiled, previous)
+            return Blank(previous, operand._replace(kind="new", example=column))
+        if operand.kind in WEIGHT_KINDS:
+            return Blank(example, operand)
+        return Blank(batch_start + operand.example, operand)
 
-    def _from_own_numbers(self, blank: Blank) -> Iterator[float]:
-        (example, q), trace_view = blank, self.table.trace_view(blank.example)
-        # The student's own numbers may fall in another case. A loss's case is set by its target.
-        formula = explain(trace_view, q).formula if q.kind == "loss" else self._formula(blank)
-
-        def own(operand: Quantity) -> float:
-            return self._own(example, operand)
-
-        def shown(operand: Quantity) -> float:
-            return round(own(operand), trace_view.formatter.notation.digits)
-
-        def by_own_error(operand: Quantity) -> float:
-            """The update is written with target − output, and a student takes their own error."""
-            if operand.kind in ("output", "sum"):
-                return own(operand.like("target")) - own(operand.like("miss"))
-            return own(operand)
-
+    def _results_from_own_numbers(self, blank: Blank) -> Iterator[float]:
+        """Yield each value that a correct calculation could give from the student's numbers."""
+        example, quantity = blank
+        trace_view = self.table.trace_view(example)
+        # The student's numbers may fall in another case of a formula than the engine's, so it is
+        # the general formula that is used. But a loss's case is set by its target, which is given.
+        if quantity.kind == "loss":
+            formula = explain(trace_view, quantity).formula
+        else:
+            formula = self._formula(blank)
         if formula is None:
-            yield float(trace_view.value(q))
+            yield float(trace_view.value(quantity))
             return
-        stepped = q.kind == "change" and trace_view.formatter.compiled.has_step_rule
-        for value_of in (by_own_error, own) if stepped else (own, shown):
+
+        def as_written(operand: Quantity) -> float:
+            return self._student_value(example, operand)
+
+        def as_displayed(operand: Quantity) -> float:
+            return round(as_written(operand), trace_view.formatter.notation.digits)
+
+        def from_written_error(operand: Quantity) -> float:
+            # The update's formula has target − output, where a student takes the error they wrote.
+            if operand.kind in ("output", "sum"):
+                return as_written(operand.like("target")) - as_written(operand.like("miss"))
+            return as_written(operand)
+
+        if quantity.kind == "change" and trace_view.formatter.compiled.has_step_rule:
+            readings = (from_written_error, as_written)
+        else:
+            readings = (as_written, as_displayed)
+        for value_of in readings:
             with contextlib.suppress(ArithmeticError, ValueError):
                 yield formula.evaluate(value_of)
-        if self._derives:
+        if self._derives_unwritten:
             # The student may have had the right value for a number that they did not write down.
-            yield from AnswerSheet(self.table, self.answers, derives=False)._from_own_numbers(blank)
+            trusting = AnswerSheet(self.table, self.answers, derives_unwritten=False)
+            yield from trusting._results_from_own_numbers(blank)

@@ -1,4 +1,8 @@
-"""The usual slips: the number that each would give, and a hint that gives no answer away."""
+"""The mistakes that students usually make, each with the wrong number it gives and a hint.
+
+For example, a student who forgets the bias gets the right sum minus the bias. If that is what they
+typed, `checking.py` asks "Have you counted the bias?". No hint gives the answer away.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -17,14 +21,14 @@ from neurosim.teaching.notation.quantities import Kind, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.teaching.step_table import StepTable
 
-# Gives a number of one example: the engine's, or the one that a student had in hand.
-Numbers = Callable[[int, Quantity], float]
+# Returns a quantity's value at one of the run's examples: the engine's value, or a student's.
+ValueLookup = Callable[[int, Quantity], float]
 
 _WRONG_SIGN = tr_noop("Check the sign: which is taken from which?")
 _OLD_WEIGHTS = tr_noop("Use the weights as the last example left them.")
 _TOO_SOON = tr_noop("The new weights count only from the next example.")
 # For each kind of number, the kinds of its operands in which a slip is looked for too.
-_CARRIED = {
+_SEARCHED_OPERANDS = {
     "output": ("sum",),
     "new": ("change", "delta"),
     "change": ("delta",),
@@ -34,195 +38,247 @@ _MOST_OPERANDS = 4
 
 
 class Slip(NamedTuple):
-    # Names the wrong rule. It is the same in every cell where that rule could be used.
+    """One usual mistake in one blank."""
+
+    # The name of the wrong rule. It is the same in every blank where that rule could be used.
     rule: str
+    # The number that a student who makes this mistake arrives at.
     value: float
     hint: str
 
 
-class _Cell(NamedTuple):
-    """One number to work out, and the numbers that it is worked out from."""
+class _Calculation(NamedTuple):
+    """One number to work out, with access to the numbers that it is worked out from."""
 
     table: StepTable
     example: int
     quantity: Quantity
-    numbers: Numbers
+    lookup: ValueLookup
 
     @property
     def trace_view(self) -> TraceView:
         return self.table.trace_view(self.example)
 
+    @property
+    def result(self) -> float:
+        """The number that comes out with no slip."""
+        return self.value(self.quantity)
+
     def value(self, quantity: Quantity) -> float:
-        return self.numbers(self.example, quantity)
+        """Return any number of the same example."""
+        return self.lookup(self.example, quantity)
 
     def related(self, kind: Kind) -> float:
         """Return another number of the same unit or weight."""
         return self.value(self.quantity.like(kind))
 
-    def reworked(self, value_of: Callable[[Quantity], float]) -> float:
-        """Work the cell's formula out with other values for its operands."""
+    def with_operands(self, value_of: Callable[[Quantity], float]) -> float:
+        """Return the result of the same formula with other values for its operands."""
         formula = general_formula(self.trace_view, self.quantity)
-        return formula.evaluate(value_of) if formula else self.value(self.quantity)
+        return formula.evaluate(value_of) if formula else self.result
 
     def with_weights(self, weight_of: Callable[[Quantity], float]) -> float:
-        """Work the cell's formula out with other weights."""
-        return self.reworked(lambda q: weight_of(q) if q.kind == "weight" else self.value(q))
+        """Return the result of the same formula with other weights."""
+        return self.with_operands(
+            lambda operand: weight_of(operand) if operand.kind == "weight" else self.value(operand)
+        )
 
 
-def usual_slips(table: StepTable, blank: Blank, numbers: Numbers) -> Iterator[Slip]:
-    """Yield the slips in a number itself, and then those in an operand, carried through to it."""
-    cell = _Cell(table, blank.example, blank.quantity, numbers)
+def usual_slips(table: StepTable, blank: Blank, lookup: ValueLookup) -> Iterator[Slip]:
+    """Yield the slips in a blank itself, and then those in an operand, carried through to it."""
+    calculation = _Calculation(table, blank.example, blank.quantity, lookup)
     kind = blank.quantity.kind
     # A student's own numbers may be far too large, or divide by zero.
     with contextlib.suppress(ArithmeticError, ValueError):
-        if kind in _SLIPS:
-            yield from _SLIPS[kind](cell)
-        yield Slip("opposite sign", -cell.value(blank.quantity), tr(_WRONG_SIGN))
-    formula = general_formula(cell.trace_view, blank.quantity) if kind in _CARRIED else None
-    if formula is None:
-        return
-    operands = [q for q in dict.fromkeys(formula.operands()) if q.kind in _CARRIED[kind]]
-    for operand in operands[:_MOST_OPERANDS]:
-        for slip in usual_slips(table, blank._replace(quantity=operand), numbers):
-            with contextlib.suppress(ArithmeticError, ValueError):
-                value = formula.evaluate(partial(_but_for, cell, operand, slip.value))
-                yield Slip(f"{operand.kind}: {slip.rule}", value, slip.hint)
+        if kind in _SLIPS_BY_KIND:
+            yield from _SLIPS_BY_KIND[kind](calculation)
+        yield Slip("opposite sign", -calculation.result, tr(_WRONG_SIGN))
+    if kind in _SEARCHED_OPERANDS:
+        yield from _slips_in_operands(calculation)
 
 
-def _but_for(cell: _Cell, slipped: Quantity, value: float, q: Quantity) -> float:
-    return value if q == slipped else cell.value(q)
-
-
-def first_line(trace_view: TraceView, q: Quantity) -> str:
+def first_line(trace_view: TraceView, quantity: Quantity) -> str:
     """Return a number's formula as plain text, with the numbers put in and no result."""
-    written = explain(trace_view, q).as_html(trace_view)
-    parts = filter(None, (written.formula, written.numbers))
+    written = explain(trace_view, quantity).as_html(trace_view)
+    parts = [part for part in (written.formula, written.numbers) if part]
     return plain_html(f"{written.name} {written.sign} {' = '.join(parts)}")
 
 
-def reminder(trace_view: TraceView, q: Quantity) -> str:
-    """Say how a number is found, in words that do not depend on the answer."""
+def reminder(trace_view: TraceView, quantity: Quantity) -> str:
+    """Return a sentence on how a number is found, in words that do not depend on the answer."""
     is_simple = trace_view.trace.training.is_plain_descent and trace_view.trace.size == 1
-    if q.kind == "change" and trace_view.formatter.compiled.has_step_rule and is_simple:
+    if quantity.kind == "change" and trace_view.formatter.compiled.has_step_rule and is_simple:
         return tr("The change is the rate, times the unit's error, times this weight's input.")
-    return explain(trace_view, q).sentence
+    return explain(trace_view, quantity).sentence
 
 
-def _of_sum(cell: _Cell) -> Iterator[Slip]:
-    q, formatter = cell.quantity, cell.trace_view.formatter
-    spec = formatter.architecture.specs[q.layer]
+def _slips_in_operands(calculation: _Calculation) -> Iterator[Slip]:
+    """Yield what the right formula gives after a usual slip in one of its operands."""
+    formula = general_formula(calculation.trace_view, calculation.quantity)
+    if formula is None:
+        return
+
+    def value_after_slip(slipped: Quantity, slip: Slip, operand: Quantity) -> float:
+        return slip.value if operand == slipped else calculation.value(operand)
+
+    kinds = _SEARCHED_OPERANDS[calculation.quantity.kind]
+    operands = [operand for operand in dict.fromkeys(formula.operands()) if operand.kind in kinds]
+    for operand in operands[:_MOST_OPERANDS]:
+        blank = Blank(calculation.example, operand)
+        for slip in usual_slips(calculation.table, blank, calculation.lookup):
+            with contextlib.suppress(ArithmeticError, ValueError):
+                value = formula.evaluate(partial(value_after_slip, operand, slip))
+                yield Slip(f"{operand.kind}: {slip.rule}", value, slip.hint)
+
+
+def _sum_slips(calculation: _Calculation) -> Iterator[Slip]:
+    quantity = calculation.quantity
+    formatter = calculation.trace_view.formatter
+    spec = formatter.architecture.specs[quantity.layer]
     if spec.rows and spec.has_bias and spec.columns_per_unit <= 1:
-        bias = q._replace(kind="weight", unit=spec.column_of(q.unit), source=spec.bias_row)
-        added = formatter.bias_input * cell.value(bias)
-        yield Slip("no bias", cell.value(q) - added, tr("Have you counted the bias?"))
-        yield Slip("bias subtracted", cell.value(q) - 2 * added, tr("Check the sign of the bias."))
-    if spec.kind == "recurrent" and spec.position_of(q.unit):
-        alone = cell.reworked(lambda k: 0 if k[:2] == ("output", q.layer) else cell.value(k))
-        yield Slip("no memory", alone, tr("Have you counted the outputs of the position before?"))
+        column = spec.column_of(quantity.unit)
+        bias = quantity._replace(kind="weight", unit=column, source=spec.bias_row)
+        added = formatter.bias_input * calculation.value(bias)
+        right_sum = calculation.result
+        yield Slip("no bias", right_sum - added, tr("Have you counted the bias?"))
+        yield Slip("bias subtracted", right_sum - 2 * added, tr("Check the sign of the bias."))
+    if spec.kind == "recurrent" and spec.position_of(quantity.unit):
+        yield _without_memory(calculation)
     if isinstance(spec, ConvolutionSpec):
-        turned = cell.with_weights(lambda weight: cell.value(_opposite(spec, weight)))
-        yield Slip("turned filter", turned, tr("Check which way round the filter lies."))
-    yield from _with_new_weights(cell)
-    for rule, earlier in _earlier_examples(cell):
-        yield Slip(rule, cell.with_weights(partial(cell.numbers, earlier)), tr(_OLD_WEIGHTS))
+        yield _with_turned_filter(calculation, spec)
+    yield from _with_new_weights(calculation)
+    for rule, earlier in _earlier_examples(calculation):
+        stale_sum = calculation.with_weights(partial(calculation.lookup, earlier))
+        yield Slip(rule, stale_sum, tr(_OLD_WEIGHTS))
 
 
-def _earlier_examples(cell: _Cell) -> Iterator[tuple[str, int]]:
-    """Yield the examples whose weights a student may go on using for too long."""
-    if cell.example:
-        yield "weights one example late", cell.example - 1
-    if seen := cell.example % cell.table.compiled.training_count:
-        yield "weights of the epoch's start", cell.example - seen
+def _without_memory(calculation: _Calculation) -> Slip:
+    """Return the slip of leaving a recurrent layer's previous outputs out of its sum."""
+
+    def value_of(operand: Quantity) -> float:
+        is_memory = operand.kind == "output" and operand.layer == calculation.quantity.layer
+        return 0 if is_memory else calculation.value(operand)
+
+    hint = tr("Have you counted the outputs of the position before?")
+    return Slip("no memory", calculation.with_operands(value_of), hint)
 
 
-def _opposite(spec: ConvolutionSpec, weight: Quantity) -> Quantity:
-    """Return the weight that takes this one's place when the filter is turned half a circle."""
-    if weight.source == spec.bias_row:
-        return weight
-    channel, place = divmod(weight.source, spec.area)
-    return weight._replace(source=channel * spec.area + spec.area - 1 - place)
+def _with_turned_filter(calculation: _Calculation, spec: ConvolutionSpec) -> Slip:
+    """Return the slip of laying a filter on the picture turned by half a circle."""
+
+    def opposite_weight(weight: Quantity) -> float:
+        if weight.source == spec.bias_row:
+            return calculation.value(weight)
+        channel, place = divmod(weight.source, spec.area)
+        opposite_place = spec.area - 1 - place
+        return calculation.value(weight._replace(source=channel * spec.area + opposite_place))
+
+    hint = tr("Check which way round the filter lies.")
+    return Slip("turned filter", calculation.with_weights(opposite_weight), hint)
 
 
-def _with_new_weights(cell: _Cell) -> Iterator[Slip]:
-    value = cell.with_weights(lambda weight: cell.value(weight.like("new")))
+def _with_new_weights(calculation: _Calculation) -> Iterator[Slip]:
+    """Yield the slip of using this example's updated weights within the same example."""
+    value = calculation.with_weights(lambda weight: calculation.value(weight.like("new")))
     yield Slip("new weights too soon", value, tr(_TOO_SOON))
 
 
-def _of_inner(cell: _Cell) -> Iterator[Slip]:
-    inner = cell.trace_view.formatter.architecture.inner
-    if inner[cell.quantity.source]._replace(key=None) == SCORE:
-        other = {inner.index(QUERY): inner.index(KEY), inner.index(KEY): inner.index(QUERY)}
-        swapped = cell.reworked(lambda q: cell.value(q._replace(source=other[q.source])))
-        hint = tr("The query belongs to the position that looks, and the key to the other.")
-        yield Slip("query and key swapped", swapped, hint)
+def _earlier_examples(calculation: _Calculation) -> Iterator[tuple[str, int]]:
+    """Yield each example whose weights a student may go on using too long, with a rule's name."""
+    example = calculation.example
+    if example > 0:
+        yield "weights one example late", example - 1
+    seen_in_epoch = example % calculation.table.compiled.training_count
+    if seen_in_epoch > 0:
+        yield "weights of the epoch's start", example - seen_in_epoch
 
 
-def _of_output(cell: _Cell) -> Iterator[Slip]:
-    trace_view, q = cell.trace_view, cell.quantity
-    name, total = trace_view.activation(q), cell.related("sum")
-    has_zone = dead_zone(name, trace_view.formatter.architecture.conventions) is not None
-    if ACTIVATIONS[name].jump and not has_zone and total == trace_view.threshold(q):
-        other = sum(ACTIVATIONS[name].levels) - cell.value(q)
+def _attention_score_slips(calculation: _Calculation) -> Iterator[Slip]:
+    inner = calculation.trace_view.formatter.architecture.inner
+    if inner[calculation.quantity.source]._replace(key=None) != SCORE:
+        return
+    query = inner.index(QUERY)
+    key = inner.index(KEY)
+    swapped_source = {query: key, key: query}
+    value = calculation.with_operands(
+        lambda operand: calculation.value(operand._replace(source=swapped_source[operand.source]))
+    )
+    hint = tr("The query belongs to the position that looks, and the key to the other.")
+    yield Slip("query and key swapped", value, hint)
+
+
+def _output_slips(calculation: _Calculation) -> Iterator[Slip]:
+    trace_view = calculation.trace_view
+    name = trace_view.activation(calculation.quantity)
+    weighted_sum = calculation.related("sum")
+    has_dead_zone = dead_zone(name, trace_view.formatter.architecture.conventions) is not None
+    has_two_levels = ACTIVATIONS[name].jump and not has_dead_zone
+    if has_two_levels and weighted_sum == trace_view.threshold(calculation.quantity):
+        other_level = sum(ACTIVATIONS[name].levels) - calculation.result
         hint = tr("The sum is exactly at the threshold: is the rule ≥ or >?")
-        yield Slip("other side of the threshold", other, hint)
-    yield Slip("no activation", total, tr("That is the sum. Now apply the activation."))
+        yield Slip("other side of the threshold", other_level, hint)
+    yield Slip("no activation", weighted_sum, tr("That is the sum. Now apply the activation."))
     if name == "relu":
-        yield Slip("step for ReLU", float(total > 0), tr("That is a step. What does ReLU give?"))
+        hint = tr("That is a step. What does ReLU give?")
+        yield Slip("step for ReLU", float(weighted_sum > 0), hint)
 
 
-def _of_miss(cell: _Cell) -> Iterator[Slip]:
-    yield Slip("never negative", abs(cell.value(cell.quantity)), tr(_WRONG_SIGN))
+def _miss_slips(calculation: _Calculation) -> Iterator[Slip]:
+    """Yield the slip of dropping the sign of target − output."""
+    yield Slip("never negative", abs(calculation.result), tr(_WRONG_SIGN))
 
 
-def _of_delta(cell: _Cell) -> Iterator[Slip]:
-    trace_view, q = cell.trace_view, cell.quantity
-    if not trace_view.has(q.like("slope")):
+def _delta_slips(calculation: _Calculation) -> Iterator[Slip]:
+    trace_view = calculation.trace_view
+    quantity = calculation.quantity
+    if not trace_view.has(quantity.like("slope")):
         return
     hint = tr("Have you multiplied by the activation's slope?")
-    yield Slip("no slope", cell.related("error"), hint)
-    if not trace_view.loss_of(q):
-        for slip in _with_new_weights(cell._replace(quantity=q.like("error"))):
-            yield slip._replace(value=slip.value * cell.related("slope"))
+    yield Slip("no slope", calculation.related("error"), hint)
+    is_hidden_unit = not trace_view.loss_of(quantity)
+    if is_hidden_unit:
+        for slip in _with_new_weights(calculation._replace(quantity=quantity.like("error"))):
+            yield slip._replace(value=slip.value * calculation.related("slope"))
 
 
-def _of_loss(cell: _Cell) -> Iterator[Slip]:
-    architecture = cell.trace_view.formatter.architecture
-    if architecture.conventions.half and not any(
-        head.loss.endswith("log") for head in architecture.heads
-    ):
-        yield Slip("not halved", 2 * cell.value(cell.quantity), tr("Have you halved it?"))
+def _loss_slips(calculation: _Calculation) -> Iterator[Slip]:
+    architecture = calculation.trace_view.formatter.architecture
+    has_log_loss = any(head.loss.endswith("log") for head in architecture.heads)
+    if architecture.conventions.half and not has_log_loss:
+        yield Slip("not halved", 2 * calculation.result, tr("Have you halved it?"))
 
 
-def _of_change(cell: _Cell) -> Iterator[Slip]:
-    rate = cell.trace_view.trace.training.rate or 1
+def _change_slips(calculation: _Calculation) -> Iterator[Slip]:
+    rate = calculation.trace_view.trace.training.rate or 1
     hint = tr("Have you multiplied by the learning rate?")
-    yield Slip("no rate", cell.value(cell.quantity) / rate, hint)
+    yield Slip("no rate", calculation.result / rate, hint)
 
-    def without_input(q: Quantity) -> float:
-        is_input = q.kind == "input" or (q.kind == "output" and q.layer < cell.quantity.layer)
-        return 1 if is_input else cell.value(q)
+    def without_input(operand: Quantity) -> float:
+        is_earlier_output = operand.kind == "output" and operand.layer < calculation.quantity.layer
+        return 1 if operand.kind == "input" or is_earlier_output else calculation.value(operand)
 
     hint = tr("Have you multiplied by the weight's input?")
-    yield Slip("no input", cell.reworked(without_input), hint)
+    yield Slip("no input", calculation.with_operands(without_input), hint)
 
 
-def _of_new_weight(cell: _Cell) -> Iterator[Slip]:
-    old, change = cell.related("weight"), cell.related("change")
-    yield Slip("unchanged", old, tr("That is the old weight. Now change it."))
+def _new_weight_slips(calculation: _Calculation) -> Iterator[Slip]:
+    old_weight = calculation.related("weight")
+    change = calculation.related("change")
+    yield Slip("unchanged", old_weight, tr("That is the old weight. Now change it."))
     yield Slip("change alone", change, tr("That is the change. Add it to the old weight."))
-    for rule, earlier in _earlier_examples(cell):
-        stale = cell.numbers(earlier, cell.quantity.like("weight"))
-        yield Slip(rule, stale + change, tr(_OLD_WEIGHTS))
+    for rule, earlier in _earlier_examples(calculation):
+        stale_weight = calculation.lookup(earlier, calculation.quantity.like("weight"))
+        yield Slip(rule, stale_weight + change, tr(_OLD_WEIGHTS))
 
 
-_SLIPS: dict[Kind, Callable[[_Cell], Iterator[Slip]]] = {
-    "sum": _of_sum,
-    "inner": _of_inner,
+_SLIPS_BY_KIND: dict[Kind, Callable[[_Calculation], Iterator[Slip]]] = {
+    "sum": _sum_slips,
+    "inner": _attention_score_slips,
     "error": _with_new_weights,
-    "output": _of_output,
-    "miss": _of_miss,
-    "delta": _of_delta,
-    "loss": _of_loss,
-    "change": _of_change,
-    "new": _of_new_weight,
+    "output": _output_slips,
+    "miss": _miss_slips,
+    "delta": _delta_slips,
+    "loss": _loss_slips,
+    "change": _change_slips,
+    "new": _new_weight_slips,
 }

@@ -1,12 +1,16 @@
-"""Homework: each student's own starting weights, which make the same work of what is asked.
+"""Each student's own starting weights in homework, chosen so that all have the same amount of work.
 
-A pool of starts is trained as one stack, once for the class. A name and a draw then pick among
-those that need as many corrections, or move as many weights, in the examples asked about.
+A pool of starts is trained as one stack (see `start_stacks.py`), once for the class. The suitable
+ones need the usual number of corrections, or move the usual number of weights, in the examples
+that are asked about. A student's name and draw (see `homework/class_lists.py`) pick one of those.
+
+The weights are never saved: marking derives them again. So any change to what this module returns
+would mark earlier hand-ins wrongly.
 """
 
-import contextlib
 import zlib
 from functools import lru_cache
+from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -17,84 +21,104 @@ from neurosim.engine.layers.attention import SHARE
 from neurosim.engine.layers.spec import Form
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.engine.trainer import Trainer
-from neurosim.language import InputError
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
 from neurosim.project.schema.document import Project
-from neurosim.project.schema.markbook import StudentWork
-from neurosim.teaching.exercises import variants
+from neurosim.teaching.exercises import start_stacks
+from neurosim.teaching.exercises.start_stacks import WeightDigits
 
-_POOL, _MOST_UPDATES = 2048, 200
-# Homework from before 0.2 gave a perceptron that learns within this many epochs.
-_NAMED_EPOCHS = 6
+_POOL_SIZE = 2048
+# No pool is trained for a question that comes after more updates than this.
+_MOST_UPDATES = 200
+# Filters and attention that start with whole numbers get these small ones.
+_WHOLE_DIGITS: dict[Form, range] = {"maps": range(-1, 3), "sequence": range(-1, 2)}
 
 
-def version(start: Project, work: StudentWork, asked: tuple[int, ...]) -> Project:
-    """A scene as it starts for this student. A change here would mark old hand-ins wrongly."""
-    key = " ".join(sorted(normalize("NFC", work.student).casefold().split()))
-    if work.draw is None:
-        with contextlib.suppress(InputError):
-            return variants.named_variant(start, key, _NAMED_EPOCHS)
-    else:
-        key += f"#{work.draw}"
-        architecture, starts, fitting = _pool(start, asked)
-        if len(fitting):
-            # The nearest that fits, so that a start on the edge of fitting moves nobody else.
-            place = int(variants.chance_of(key).words(RandomStream.START, 0, 1)[0]) % _POOL
-            own = starts[fitting[fitting.searchsorted(place) - 1]]
-            return edits.with_matrices(start, architecture.specs, architecture.matrices(own))
-    # Too large for a pool: a seeded start, in two decimals.
-    drawn = edits.new_start(start, zlib.crc32(key.encode(errors="replace")))
-    return edits.with_weights(start, CompiledProject(drawn).start.round(2) + 0.0)
+class _StartPool(NamedTuple):
+    """The starts that a class's students choose from."""
+
+    architecture: Architecture
+    # Of shape (_POOL_SIZE, weights).
+    starts: Array
+    # The rows of `starts` that take the usual amount of work, in rising order.
+    suitable: Array
+
+
+def student_start(
+    project: Project, student: str, draw: int, asked_examples: tuple[int, ...]
+) -> Project:
+    """Return a scene's project with this student's starting weights."""
+    key = f"{name_key(student)}#{draw}"
+    pool = _start_pool(project, asked_examples)
+    if pool is None:
+        return seeded_start(project, key)
+    # The key picks a row of the whole pool, and the suitable row before that one is taken. So if
+    # one borderline start is judged differently on another computer, no other student is moved.
+    row = int(start_stacks.random_for(key).words(RandomStream.START, 0, 1)[0]) % _POOL_SIZE
+    start = pool.starts[pool.suitable[pool.suitable.searchsorted(row) - 1]]
+    return edits.with_matrices(project, pool.architecture.specs, pool.architecture.matrices(start))
+
+
+def name_key(student: str) -> str:
+    """Return a name in a form that does not depend on its case or the order of its words."""
+    return " ".join(sorted(normalize("NFC", student).casefold().split()))
+
+
+def seeded_start(project: Project, key: str) -> Project:
+    """Return the project with ordinary random weights, seeded by a key, in two decimals."""
+    reseeded = edits.new_start(project, zlib.crc32(key.encode(errors="replace")))
+    # Adding 0.0 turns −0.0 into 0.0.
+    return edits.with_weights(project, CompiledProject(reseeded).start.round(2) + 0.0)
 
 
 @lru_cache(maxsize=32)
-def _pool(start: Project, asked: tuple[int, ...]) -> tuple[Architecture, Array, Array]:
-    """The starts, and the places of those that take the usual amount of work."""
-    compiled = CompiledProject(start)
-    updates = {compiled.updates_at(example) for example in asked}
-    is_large = (
-        compiled.architecture.parameter_count > variants.MOST_WEIGHTS
-        or compiled.training_count > variants.MOST_EXAMPLES
-    )
-    if is_large or max(updates) > _MOST_UPDATES:
-        return compiled.architecture, np.empty(0), np.empty(0, int)
-    starts = variants.draw_starts(compiled, SeededRandom(0), 0, _POOL, *_digits(compiled))
-    trainer, effort = variants.stack_of(compiled, starts), np.zeros(_POOL, int)
-    is_perceptron = start.training.rule == "perceptron"
-    for update in range(max(updates) + 1):
+def _start_pool(project: Project, asked_examples: tuple[int, ...]) -> _StartPool | None:
+    """Draw and train a pool. Return None if the project is too large, or if no start suits."""
+    compiled = CompiledProject(project)
+    asked_updates = {compiled.updates_at(example) for example in asked_examples}
+    if start_stacks.is_too_large_for_pencil(compiled) or max(asked_updates) > _MOST_UPDATES:
+        return None
+    starts = start_stacks.draw_starts(compiled, SeededRandom(0), 0, _POOL_SIZE, _digits(compiled))
+    trainer = start_stacks.stack_trainer(compiled, starts)
+    is_perceptron = project.training.rule == "perceptron"
+
+    effort = np.zeros(_POOL_SIZE, int)
+    for update in range(max(asked_updates) + 1):
         before = trainer.parameters.copy()
         trainer.advance(1)
-        moved = (trainer.parameters != before).sum(axis=1) * (update in updates)
-        effort += moved > 0 if is_perceptron else moved
-    uneven = _uneven_rows(trainer)
-    sound = variants.are_sound(trainer.parameters) & (uneven == uneven.max())
+        if update in asked_updates:
+            moved_weights = (trainer.parameters != before).sum(axis=1)
+            # A perceptron's work is counted in corrections, however many weights each moves.
+            effort += np.minimum(moved_weights, 1) if is_perceptron else moved_weights
+
+    uneven_rows = _count_uneven_attention_rows(trainer)
+    is_usable = start_stacks.have_small_weights(trainer.parameters)
+    is_usable &= uneven_rows == uneven_rows.max()
     # Most of the units should be at work, and a perceptron should have something to correct.
-    efforts = effort[sound & (effort > 0)]
-    usual = (
-        np.quantile(efforts, 0.5 if is_perceptron else 0.7, method="lower") if len(efforts) else 0
-    )
-    return compiled.architecture, starts, np.flatnonzero(sound & (effort == usual))
+    efforts = effort[is_usable & (effort > 0)]
+    quantile = 0.5 if is_perceptron else 0.7
+    usual_effort = np.quantile(efforts, quantile, method="lower") if len(efforts) else 0
+    suitable = np.flatnonzero(is_usable & (effort == usual_effort))
+    return _StartPool(compiled.architecture, starts, suitable) if len(suitable) else None
 
 
-def _uneven_rows(trainer: Trainer) -> Array:
-    """For each start. A row of attention whose scores are all alike needs no working."""
-    count = np.zeros(_POOL, int)
+def _count_uneven_attention_rows(trainer: Trainer) -> Array:
+    """Return, for each start, how many rows of attention have shares that are not all equal.
+
+    A row whose scores are all alike needs no working.
+    """
+    count = np.zeros(_POOL_SIZE, int)
     for layer in trainer.networks[0].layers:
-        if shares := [each for key, each in layer.reveal().items() if key.symbol == SHARE.symbol]:
+        shares = [array for inner, array in layer.reveal().items() if inner.symbol == SHARE.symbol]
+        if shares:
             count += np.count_nonzero(np.ptp(shares, axis=0) > 1e-9, axis=(1, 2))
     return count
 
 
-# Filters and attention that start with whole numbers keep small ones.
-_WHOLE_DIGITS: dict[Form, range] = {"maps": range(-1, 3), "sequence": range(-1, 2)}
-
-
-def _digits(compiled: CompiledProject) -> tuple[int, Array]:
-    """Return the number of decimals of a student's weights, and the digits that they may have."""
+def _digits(compiled: CompiledProject) -> WeightDigits:
     whole_digits = _WHOLE_DIGITS.get(compiled.architecture.form)
-    if whole_digits and np.array_equal(compiled.start, compiled.start.round()):
-        return 0, np.array(whole_digits)
-    decimals, digits = variants.digits_of(compiled)
+    if whole_digits and start_stacks.has_whole_weights(compiled):
+        return WeightDigits(0, np.array(whole_digits))
+    decimals, digits = start_stacks.usual_digits(compiled)
     # A 0 would spare the student some work.
-    return decimals, digits[digits != 0]
+    return WeightDigits(decimals, digits[digits != 0])

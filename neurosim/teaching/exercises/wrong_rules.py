@@ -2,7 +2,8 @@
 
 A table uses each of its formulas in several cells. A student holds a wrong rule if they got a
 formula wrong at least twice, and no cell shows that they know the right one. One wrong cell is
-always a slip, even if the table has no other chance to use its formula.
+always a slip, even if the table has no other chance to use its formula. `credit.py` limits the
+points of a table that shows a wrong rule.
 """
 
 import math
@@ -15,75 +16,91 @@ from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.checking import AnswerSheet, agrees
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS
 
-# "carried" is wrong, but follows from the student's own earlier numbers.
+# What marking found in one cell. "carried" is wrong, but follows from the student's own earlier
+# numbers; "slip" is any other wrong number; "blank" was not answered.
 Finding = Literal["right", "carried", "slip", "blank"]
 
 _LEAST_USES = 2
 
 
 def holds_wrong_rule(sheet: AnswerSheet, findings: Mapping[Blank, Finding]) -> bool:
-    slips = [blank for blank, found in findings.items() if found == "slip"]
-    counts = Counter(formula for blank in slips for formula in _formulas_of(sheet, blank))
-    for formula in (formula for formula, count in counts.items() if count >= _LEAST_USES):
+    """Return whether the student applies some formula of the table wrongly every time."""
+    slips = [blank for blank, finding in findings.items() if finding == "slip"]
+    slip_counts = Counter(formula for blank in slips for formula in _formulas_of(sheet, blank))
+    for formula, count in slip_counts.items():
+        if count < _LEAST_USES:
+            continue
         cells = [blank for blank in findings if formula in _formulas_of(sheet, blank)]
         wrong = [blank for blank in cells if findings[blank] == "slip"]
         # A cell that is right without following from the student's own numbers proves nothing.
-        sound = [blank for blank in cells if blank not in wrong and sheet.follows(blank)]
-        if _is_never_right(sheet, wrong, sound) or _repeats_a_usual_slip(sheet, wrong, sound):
+        well_worked = [blank for blank in cells if blank not in wrong and sheet.follows(blank)]
+        if _is_never_right(sheet, wrong, well_worked):
+            return True
+        if _repeats_a_usual_slip(sheet, wrong, well_worked):
             return True
     return False
 
 
 def _formulas_of(sheet: AnswerSheet, blank: Blank) -> Iterator[object]:
-    """Yield a name for each formula that a student would say this cell is a case of."""
-    trace_view, q = sheet.table.trace_view(blank.example), blank.quantity
-    if q.kind in WEIGHT_KINDS:
+    """Yield a key for each formula that a student would say this cell is a case of."""
+    trace_view = sheet.table.trace_view(blank.example)
+    architecture = trace_view.formatter.architecture
+    quantity = blank.quantity
+    kind = quantity.kind
+    if kind in WEIGHT_KINDS:
         # A student may be wrong about all of them, or only about the biases or the weights.
-        yield q.kind
-        yield q.kind, trace_view.formatter.is_bias(q.layer, q.source)
-    elif q.kind == "inner":
-        yield q.kind, trace_view.formatter.architecture.inner[q.source].symbol
-    elif q.kind == "sum":
-        yield q.kind, trace_view.formatter.architecture.specs[q.layer].kind
-    elif q.kind in ("output", "slope"):
-        yield q.kind
-        yield q.kind, trace_view.activation(q)
+        yield kind
+        yield kind, trace_view.formatter.is_bias(quantity.layer, quantity.source)
+    elif kind == "inner":
+        yield kind, architecture.inner[quantity.source].symbol
+    elif kind == "sum":
+        yield kind, architecture.specs[quantity.layer].kind
+    elif kind in ("output", "slope"):
+        yield kind
+        yield kind, trace_view.activation(quantity)
     else:
-        # The errors of an output come from its loss, and those of a hidden unit from above.
-        yield q.kind, trace_view.loss_of(q)
+        # An output's errors come from its loss, and a hidden unit's from the next layer.
+        yield kind, trace_view.loss_of(quantity)
 
 
-def _is_never_right(sheet: AnswerSheet, wrong: list[Blank], sound: list[Blank]) -> bool:
-    """Find a wrong rule of any kind, by its failing wherever there was something to work out."""
-    if all(_is_rounded(sheet, blank) for blank in wrong):
+def _is_never_right(sheet: AnswerSheet, wrong: list[Blank], well_worked: list[Blank]) -> bool:
+    """Return whether a formula failed wherever there was something to work out."""
+    if all(_is_only_rounded(sheet, blank) for blank in wrong):
         return False
-    if not all(_is_trivial(sheet, blank) for blank in sound):
+    if not well_worked:
+        return True
+    if not all(_is_trivial(sheet, blank) for blank in well_worked):
         return False
-    return not sound or sum(not _is_trivial(sheet, blank) for blank in wrong) >= _LEAST_USES
+    return sum(not _is_trivial(sheet, blank) for blank in wrong) >= _LEAST_USES
 
 
-def _is_rounded(sheet: AnswerSheet, blank: Blank) -> bool:
-    """Tell whether a slip is only the right number with too few decimals."""
-    return read_number(sheet.answer(blank)) == round(sheet.worked(blank), 1) != 0
+def _is_only_rounded(sheet: AnswerSheet, blank: Blank) -> bool:
+    """Return whether a slip is only the right number with too few decimals."""
+    typed = read_number(sheet.answer(blank))
+    return typed == round(sheet.worked(blank), 1) and typed != 0
 
 
 def _is_trivial(sheet: AnswerSheet, blank: Blank) -> bool:
-    """Tell whether the cell is 0 or an unchanged weight, which most wrong rules get right too."""
+    """Return whether a cell is 0 or an unchanged weight, which most wrong rules get right too."""
     if blank.quantity.kind == "new":
         blank = blank._replace(quantity=blank.quantity.like("change"))
     return math.isclose(sheet.worked(blank), 0, abs_tol=1e-9)
 
 
-def _repeats_a_usual_slip(sheet: AnswerSheet, wrong: list[Blank], sound: list[Blank]) -> bool:
-    """Find a known wrong rule, even where it happens to give some of the right numbers."""
+def _repeats_a_usual_slip(sheet: AnswerSheet, wrong: list[Blank], well_worked: list[Blank]) -> bool:
+    """Return whether one of the usual slips is repeated, and no well-worked cell rules it out.
 
-    def rules(blank: Blank, fitting: bool) -> set[str]:
-        """Return the wrong rules that give the student's number, or those that do not."""
+    This finds a known wrong rule even where it happens to give some of the right numbers.
+    """
+    uses = Counter[str]()
+    for blank in wrong:
         text = sheet.answer(blank)
-        return {k.rule for k in sheet.possible_slips(blank) if agrees(text, k.value) == fitting}
-
-    uses = Counter(rule for blank in wrong for rule in rules(blank, fitting=True))
+        uses.update({slip.rule for slip in sheet.possible_slips(blank) if agrees(text, slip.value)})
     repeated = {rule for rule, count in uses.items() if count >= _LEAST_USES}
-    for blank in sound if repeated else ():
-        repeated -= rules(blank, fitting=False)
+    if not repeated:
+        return False
+    for blank in well_worked:
+        for slip in sheet.possible_slips(blank):
+            if not agrees(sheet.answer(blank), slip.value):
+                repeated.discard(slip.rule)
     return bool(repeated)

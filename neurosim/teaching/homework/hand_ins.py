@@ -1,6 +1,8 @@
 """Reading what a class has handed in: files, folders, and zips as a school's platform gives them.
 
-Nothing in them is trusted. Only a name, a draw, a time and the answers are taken from each.
+A hand-in is a student's project, or the small JSON file that the assignment's web page saves.
+Nothing in it is trusted: only a name, a draw, a time and the answers are taken. A file that cannot
+be read still gives a `HandIn`, whose `trouble` says why.
 """
 
 import contextlib
@@ -25,19 +27,26 @@ from neurosim.language.user_text import member_name, text_of
 from neurosim.project.files import folders, project_file
 from neurosim.project.files.safe_writing import is_same_file
 from neurosim.project.schema.markbook import MOST_HAND_INS, HandIn, StudentWork
-from neurosim.teaching.homework.assignments import MOST_LETTERS
+from neurosim.teaching.homework.students import MOST_NAME_LETTERS
 from neurosim.teaching.lessons.digests import digest
 
 # A hand-in may hold a student's own photos. Its answers are far smaller.
 MOST_BYTES = 100 * 2**20
-MOST_ANSWERS, MOST_ANSWER_LETTERS = 20_000, 200_000
+MOST_ANSWERS = 20_000
+MOST_ANSWER_LETTERS = 200_000
+# The class's zip has a member for each student, which may be a zip of a file or two.
 _DEEPEST_ZIPS = 2
+_MOST_FILES_IN_INNER_ZIP = 20
 # What a student typed into Moodle's own box, beside their file.
 _MOODLE_TEXT = re.compile("_assignsubmission_(onlinetext|comments)")
-_ZIP_FAULTS = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError
+# All that opening a damaged file or zip can raise.
+_READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 
 
-class _Found(NamedTuple):
+class _SubmittedFile(NamedTuple):
+    """A file on disk or in a zip, which has not been read yet."""
+
+    # Its path from the folder or the zip that the teacher chose.
     name: str
     open: Callable[[], IO[bytes]]
     date: datetime | None
@@ -48,50 +57,67 @@ def read_hand_ins(
     progress: Callable[[float], object] = lambda _: None,
     passing: Sequence[str] = (),
 ) -> list[HandIn]:
-    """One for each file, with its trouble if it cannot be marked. The teacher's own are passed."""
-    found: list[_Found | HandIn] = []
+    """Return a hand-in for each file in these files, folders and zips.
+
+    `passing` lists files to pass over, such as the teacher's original in the same folder.
+    """
+    found: list[_SubmittedFile | HandIn] = []
     for path in paths:
-        try:
-            os.listdir(path) if os.path.isdir(path) else _opened(path).close()
-        except OSError as error:
-            raise cannot_open(path, error) from error
-        for each in _walk(path, passing):
-            found.append(each)
+        _check_can_open(path)
+        for file in _walk(path, passing):
+            found.append(file)
             if len(found) > MOST_HAND_INS:
-                raise too_many()
+                raise wrong_count_error()
     hand_ins: list[HandIn] = []
-    for number, each in enumerate(found):
-        tick = partial(progress, number / len(found))
-        hand_ins += [each] if isinstance(each, HandIn) else _read(each, tick)
+    for number, file in enumerate(found):
+        if isinstance(file, HandIn):
+            hand_ins.append(file)
+        else:
+            hand_ins += _read(file, partial(progress, number / len(found)))
     if not 0 < len(hand_ins) <= MOST_HAND_INS:
-        raise too_many()
+        raise wrong_count_error()
     return hand_ins
 
 
-def too_many() -> InputError:
+def wrong_count_error() -> InputError:
+    """Return the error for no hand-ins, or too many."""
     return InputError(tr("Choose a folder with from 1 to {n} hand-ins.", n=MOST_HAND_INS))
 
 
-def _walk(path: str, passing: Sequence[str]) -> Iterator[_Found | HandIn]:
-    """Yield a file; or all of the files in a folder, however deep they lie."""
-    waiting, visited = [(path, "" if os.path.isdir(path) else os.path.basename(path))], set()
+def _check_can_open(path: str) -> None:
+    try:
+        if os.path.isdir(path):
+            os.listdir(path)
+        else:
+            _open_binary(path).close()
+    except OSError as error:
+        raise cannot_open(path, error) from error
+
+
+def _walk(root: str, skipped: Sequence[str]) -> Iterator[_SubmittedFile | HandIn]:
+    """Yield a file, or all the files under a folder. One that cannot be listed gives a HandIn."""
+    root_name = "" if os.path.isdir(root) else os.path.basename(root)
+    waiting = [(root, root_name)]
+    # A link may lead back to a folder that is being read.
+    visited_folders = set()
     while waiting:
         path, name = waiting.pop()
         try:
             if not os.path.isdir(path):
-                if not any(is_same_file(path, own) for own in passing):
-                    yield _Found(name, partial(_opened, path), _date_of(os.path.getmtime(path)))
-            elif (real := os.path.realpath(path)) not in visited:
-                # A link may lead back to a folder that is being read.
-                visited.add(real)
-                for each in reversed(folders.files_in(path) + folders.folders_in(path)):
-                    waiting.append((each, "/".join(filter(None, (name, os.path.basename(each))))))
+                if not any(is_same_file(path, other) for other in skipped):
+                    date = _local_date(os.path.getmtime(path))
+                    yield _SubmittedFile(name, partial(_open_binary, path), date)
+            elif os.path.realpath(path) not in visited_folders:
+                visited_folders.add(os.path.realpath(path))
+                prefix = f"{name}/" if name else ""
+                for child in reversed(folders.files_in(path) + folders.folders_in(path)):
+                    waiting.append((child, prefix + os.path.basename(child)))
         except OSError as error:
-            yield HandIn(file=_text(name), trouble=str(cannot_open(name, error)))
+            yield HandIn(file=_valid_text(name), trouble=str(cannot_open(name, error)))
 
 
-def _date_of(stamp: float | tuple[int, int, int, int, int, int]) -> datetime | None:
-    """Read a file's date, or a zip's, in this computer's time zone. Either may be nonsense."""
+def _local_date(stamp: float | tuple[int, int, int, int, int, int]) -> datetime | None:
+    """Return a file's date, or a zip member's, in this computer's time zone; None for nonsense."""
     with contextlib.suppress(ValueError, OverflowError, OSError):
         if isinstance(stamp, tuple):
             return datetime(*stamp).astimezone()
@@ -99,112 +125,136 @@ def _date_of(stamp: float | tuple[int, int, int, int, int, int]) -> datetime | N
     return None
 
 
-def _opened(path: str) -> IO[bytes]:
+def _open_binary(path: str) -> IO[bytes]:
     return open(path, "rb")
 
 
-def _read(found: _Found, tick: Callable[[], object], zips: int = 0) -> list[HandIn]:
-    tick()
-    name = _file_name(found.name)
+def _read(
+    submitted: _SubmittedFile, report_progress: Callable[[], object], zip_depth: int = 0
+) -> list[HandIn]:
+    """Return a file's hand-ins: usually one, many for a zip, and none for Moodle's own notes."""
+    report_progress()
+    # A Mac keeps accents apart from their letters, and this joins them.
+    name = unicodedata.normalize("NFC", _valid_text(submitted.name))
     try:
-        with found.open() as file:
-            start = file.read(64)
+        with submitted.open() as file:
+            is_zipped_project = project_file.is_start_of_project_zip(file.read(64))
             file.seek(0)
-            is_zipped_project = project_file.is_start_of_project_zip(start)
-            if name.lower().endswith(".zip") and not is_zipped_project and zips < _DEEPEST_ZIPS:
-                return _unzipped(file, name, tick, zips + 1)
-            hand_in = None if is_zipped_project else _from_page(file)
-            if hand_in is None and (is_zipped_project or project_file.has_project_name(name)):
-                hand_in = _from_project(file)
-            if hand_in is not None:
-                return [replace(_checked(hand_in), file=name, file_date=found.date, earned=())]
-            if _MOODLE_TEXT.search(name):
-                return []
-            if name.lower().endswith((".html", ".htm")):
-                raise InputError(tr("This is a web page, and not the answers that it saves."))
-            raise _foreign()
+            is_archive = name.lower().endswith(".zip") and not is_zipped_project
+            if is_archive and zip_depth < _DEEPEST_ZIPS:
+                return _read_zip(file, name, report_progress, zip_depth + 1)
+            hand_in = _read_project(file) if is_zipped_project else _read_unzipped(file, name)
+        if hand_in is None:
+            return []
+        return [replace(_checked(hand_in), file=name, file_date=submitted.date, earned=())]
     except InputError as error:
-        return [HandIn(file=name, trouble=_text(str(error)))]
-    except _ZIP_FAULTS as error:
-        is_disks = isinstance(error, OSError) and not zips and error.filename
-        trouble = (
-            cannot_open(name, error) if isinstance(error, OSError) and is_disks else _damaged()
-        )
-        return [HandIn(file=name, trouble=str(trouble))]
+        return [HandIn(file=name, trouble=_valid_text(str(error)))]
+    except _READ_ERRORS as error:
+        if isinstance(error, OSError) and zip_depth == 0 and error.filename:
+            return [HandIn(file=name, trouble=str(cannot_open(name, error)))]
+        return [HandIn(file=name, trouble=str(_damaged_error()))]
 
 
-def _unzipped(file: IO[bytes], name: str, tick: Callable[[], object], zips: int) -> list[HandIn]:
+def _read_zip(
+    file: IO[bytes], name: str, report_progress: Callable[[], object], zip_depth: int
+) -> list[HandIn]:
     with zipfile.ZipFile(file) as archive:
-        members = [m for m in archive.infolist() if not folders.is_stray_zip_member(m.filename)]
-        # A student's own zip holds a file or two, and the class's holds one for each student.
-        if len(members) > (MOST_HAND_INS if zips == 1 else 20):
+        members = [
+            member
+            for member in archive.infolist()
+            if not folders.is_stray_zip_member(member.filename)
+        ]
+        most_members = MOST_HAND_INS if zip_depth == 1 else _MOST_FILES_IN_INNER_ZIP
+        if len(members) > most_members:
             raise InputError(tr("It holds too many files."))
 
-        def opened(member: zipfile.ZipInfo) -> IO[bytes]:
-            _within(member.file_size)
+        def open_member(member: zipfile.ZipInfo) -> IO[bytes]:
+            _check_size(member.file_size)
             return io.BytesIO(archive.read(member))
 
-        found = (
-            _Found(f"{name}/{member_name(m)}", partial(opened, m), _date_of(m.date_time))
-            for m in members
-        )
-        return [hand_in for each in found for hand_in in _read(each, tick, zips)]
+        hand_ins = []
+        for member in members:
+            submitted = _SubmittedFile(
+                name=f"{name}/{member_name(member)}",
+                open=partial(open_member, member),
+                date=_local_date(member.date_time),
+            )
+            hand_ins += _read(submitted, report_progress, zip_depth)
+        return hand_ins
 
 
-def _file_name(name: str) -> str:
-    """Join to their letters the accents that a Mac keeps apart."""
-    return unicodedata.normalize("NFC", _text(name))
+def _read_unzipped(file: IO[bytes], name: str) -> HandIn | None:
+    """Read a web page's answers or a plain project. Return None for Moodle's own notes."""
+    hand_in = _read_page_answers(file)
+    if hand_in is not None:
+        return hand_in
+    if project_file.has_project_name(name):
+        return _read_project(file)
+    if _MOODLE_TEXT.search(name):
+        return None
+    if name.lower().endswith((".html", ".htm")):
+        raise InputError(tr("This is a web page, and not the answers that it saves."))
+    raise _not_a_hand_in_error()
 
 
-def _from_page(file: IO[bytes]) -> HandIn | None:
-    """Read the answers that a web page saved, whatever the file's name; or find that it is not."""
+def _read_page_answers(file: IO[bytes]) -> HandIn | None:
+    """Read the answers that a web page saved, whatever the file's name. Return None if not such."""
     content = file.read(20 * MOST_ANSWER_LETTERS)
+    # The zero bytes are those of UTF-16.
     if b'"assignment"' not in content.replace(b"\0", b""):
         return None
     try:
         document = json.loads(text_of(content))
         if not isinstance(document, dict) or "assignment" not in document:
             return None
-        page = msgspec.convert(document, HandIn)
+        claimed = msgspec.convert(document, HandIn)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise _damaged() from error
-    return HandIn(page.assignment[:64], page.work, is_page=True, saved=page.saved)
+        raise _damaged_error() from error
+    # Only these fields are taken, so that a student cannot supply their own points.
+    return HandIn(claimed.assignment[:64], claimed.work, is_page=True, saved=claimed.saved)
 
 
-def _from_project(file: IO[bytes]) -> HandIn:
-    _within(file.seek(0, os.SEEK_END))
+def _read_project(file: IO[bytes]) -> HandIn:
+    _check_size(file.seek(0, os.SEEK_END))
     file.seek(0)
     project = project_file.read(file, 2 * MOST_BYTES)
     if not project.lesson or not project.lesson.homework:
-        raise _foreign()
+        raise _not_a_hand_in_error()
     return HandIn(digest(project.lesson), project.work)
 
 
 def _checked(hand_in: HandIn) -> HandIn:
-    student, answers = hand_in.work.student, hand_in.work.answers
-    if not student.strip():
+    """Return a hand-in with its answers sorted and its empty ones dropped, or raise InputError."""
+    work = hand_in.work
+    if not work.student.strip():
         raise InputError(tr("It has no student's name."))
-    letters = sum(len(key) + len(text) for key, text in answers)
-    if len(student) > MOST_LETTERS or len(answers) > MOST_ANSWERS or letters > MOST_ANSWER_LETTERS:
+    letters = sum(len(key) + len(text) for key, text in work.answers)
+    if (
+        len(work.student) > MOST_NAME_LETTERS
+        or len(work.answers) > MOST_ANSWERS
+        or letters > MOST_ANSWER_LETTERS
+    ):
         raise InputError(tr("Its name or its answers are far too long."))
-    given = tuple(sorted((_text(k), _text(text)) for k, text in dict(answers).items() if text))
-    return replace(hand_in, work=StudentWork(_text(student), given, hand_in.work.draw))
+    answers = sorted(
+        (_valid_text(key), _valid_text(text)) for key, text in dict(work.answers).items() if text
+    )
+    return replace(hand_in, work=StudentWork(_valid_text(work.student), tuple(answers), work.draw))
 
 
-def _text(text: str) -> str:
-    """Half of a character could be neither saved nor shown."""
+def _valid_text(text: str) -> str:
+    """Replace each lone surrogate by "?", since it could be neither saved nor shown."""
     return text.encode(errors="replace").decode()
 
 
-def _within(size: int) -> None:
+def _check_size(size: int) -> None:
     if size > MOST_BYTES:
         limit = show_count(MOST_BYTES // 2**20)
         raise InputError(tr("It is too large: the limit is {n} MB.", n=limit))
 
 
-def _foreign() -> InputError:
+def _not_a_hand_in_error() -> InputError:
     return InputError(tr("This is not a hand-in."))
 
 
-def _damaged() -> InputError:
+def _damaged_error() -> InputError:
     return InputError(tr("The file is damaged or incomplete."))

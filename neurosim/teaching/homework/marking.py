@@ -1,6 +1,10 @@
-"""Marking one student's answers against the teacher's original, as far as a program can."""
+"""Marking one student's answers against the teacher's original, as far as a program can.
 
-from collections.abc import Sequence
+Each answer gets a *share*, from 0 to 1, of its question's points. `marker.py` turns the shares of a
+whole class into points and marks.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +16,19 @@ from neurosim.project.schema.lesson import AnswerTask, AnyTask, ChoiceTask
 from neurosim.project.schema.markbook import Earned, StudentWork
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.checking import plain_number
+from neurosim.teaching.exercises.credit import MOST_WITH_WRONG_RULE, Credit, credit_for
 from neurosim.teaching.exercises.wrong_rules import Finding
-from neurosim.teaching.homework import assignments
-from neurosim.teaching.homework.credit import MOST_WITH_WRONG_RULE, credit
-from neurosim.teaching.lessons import digests, lesson_pages
+from neurosim.teaching.homework.assignments import questions_for
+from neurosim.teaching.homework.paper_questions import needs_simulator
+from neurosim.teaching.lessons.digests import digest_of
+from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.lessons.questions import Question, has_key
 
 
 class MarkedAnswer(NamedTuple):
+    """One student's answer to one question, and what the program made of it."""
+
+    # The question's key in saved files, and the number that users see.
     key: str
     number: str
     task: AnyTask
@@ -28,9 +37,9 @@ class MarkedAnswer(NamedTuple):
     # What was written or chosen; or each number of a table, in order.
     given: tuple[str, ...]
     needs_simulator: bool
-    # The first thing that went wrong, in words that other students' slips may share.
+    # The first thing that went wrong, in words that are the same for all who made that mistake.
     mistake: str = ""
-    # Of numbers: what each should be, and what was found of it.
+    # For each number in `given`: its right value, and what marking found.
     values: Array = np.empty(0)
     findings: tuple[Finding, ...] = ()
     has_wrong_rule: bool = False
@@ -41,7 +50,7 @@ class MarkedAnswer(NamedTuple):
 
     @property
     def limit(self) -> str:
-        """Say why its points are fewer than its cells would earn, if they are."""
+        """The sentence that explains why a wrong rule has cut its points, or "" if none has."""
         if not self.has_wrong_rule or (self.share or 0) > MOST_WITH_WRONG_RULE:
             return ""
         return tr(
@@ -51,75 +60,46 @@ class MarkedAnswer(NamedTuple):
 
 
 def mark_work(original: Project, work: StudentWork) -> list[MarkedAnswer]:
-    """Only the name and the answers are the student's. All else is the original's."""
-    typed, answers = dict(work.answers), plain_answers(work)
-    questions = assignments.questions_for(original, work)
-    return [_answer(question, typed, answers) for question in questions]
-
-
-def plain_answers(work: StudentWork) -> dict[str, str]:
-    """Return a student's answers with each number in the form that can be read."""
-    return {key: plain_number(text) for key, text in work.answers}
-
-
-def record_of(answer: MarkedAnswer) -> Earned:
-    task, right = answer.task, ""
-    if isinstance(task, ChoiceTask):
-        right = digests.digest_of(task.right)
-    elif isinstance(task, AnswerTask) and task.answer is not None:
-        right = digests.digest_of((float(task.answer), float(task.tolerance)))
-    return Earned(answer.key, answer.share, right)
-
-
-def as_recorded(answers: Sequence[MarkedAnswer], records: Sequence[Earned]) -> list[MarkedAnswer]:
-    """Give answers the shares that are on record, unless their right answer has been mended."""
-    shares = {(record.question, record.right): record.share for record in records}
-    if not shares:
-        return [*answers]
+    """Mark every question. Only the name, the draw and the answers come from the student."""
+    typed = dict(work.answers)
+    answers = plain_answers(work)
     return [
-        answer._replace(share=shares.get((answer.key, record_of(answer).right), answer.share))
-        for answer in answers
+        _mark_numbers(question, typed, answers)
+        if question.task.asks_run_numbers
+        else _mark_single_answer(question, typed, answers)
+        for question in questions_for(original, work)
     ]
 
 
-def _answer(question: Question, typed: dict[str, str], answers: dict[str, str]) -> MarkedAnswer:
-    task = question.task
-    about = question.key, question.number, task
-    needs_simulator = assignments.needs_simulator(question)
-    if not task.asks_run_numbers:
-        text = typed.get(question.key, "").strip()
-        if isinstance(task, ChoiceTask):
-            text = {str(n): lesson_pages.worded(each) for n, each in enumerate(task.options)}.get(
-                text, ""
-            )
-        share = float(question.is_done(answers)) if has_key(task) or not text else None
-        is_wrong = isinstance(task, ChoiceTask | AnswerTask) and share == 0 and text
-        mistake = tr("Answered “{text}”", text=text[:200]) if is_wrong else ""
-        return MarkedAnswer(*about, share, (text,), needs_simulator, mistake)
-    earned, blanks = credit(question, answers), question.all_blanks
-    slip = first_slip(earned.findings)
-    return MarkedAnswer(
-        *about,
-        earned.share,
-        tuple(question.given(typed, blank).strip() for blank in blanks),
-        needs_simulator,
-        _named(question, answers, slip) if slip else "",
-        np.array([*map(question.value, blanks)]),
-        tuple(earned.findings.values()),
-        earned.has_wrong_rule,
-    )
+def plain_answers(work: StudentWork) -> dict[str, str]:
+    """Return a student's answers by key, with forms such as `(- 1)` rewritten as `-1`."""
+    return {key: plain_number(text) for key, text in work.answers}
 
 
-def first_slip(findings: dict[Blank, Finding]) -> Blank | None:
-    return next((blank for blank, found in findings.items() if found == "slip"), None)
+def credit(question: Question, answers: Mapping[str, str]) -> Credit:
+    """Mark the answers to a question that asks for numbers of the run."""
+    return credit_for(question.sheet(answers), question.all_blanks)
 
 
-def _named(question: Question, answers: dict[str, str], slip: Blank) -> str:
-    name = question.table.trace_view(slip.example).name(slip.quantity)
-    return question.sheet(answers).usual_slip(slip) or tr("First slip: {name}", name=name)
+def record_of(answer: MarkedAnswer) -> Earned:
+    """Return what the markbook keeps of a marked answer."""
+    return Earned(answer.key, answer.share, _digest_of_right_answer(answer.task))
+
+
+def as_recorded(answers: Sequence[MarkedAnswer], records: Sequence[Earned]) -> list[MarkedAnswer]:
+    """Return answers with the shares on record, except where the right answer has been mended."""
+    if not records:
+        return list(answers)
+    shares = {(record.question, record.right): record.share for record in records}
+    recorded = []
+    for answer in answers:
+        key = (answer.key, _digest_of_right_answer(answer.task))
+        recorded.append(answer._replace(share=shares.get(key, answer.share)))
+    return recorded
 
 
 def blank_name(question: Question, blank: Blank) -> str:
+    """Return what users see a blank called, such as "new w₁ (example 3)"."""
     name = question.table.trace_view(blank.example).name(blank.quantity)
     if blank.quantity.kind == "new":
         name = tr("new {weight}", weight=name)
@@ -129,17 +109,78 @@ def blank_name(question: Question, blank: Blank) -> str:
 
 
 def corrections(original: Project, work: StudentWork, key: str) -> list[str]:
-    """Each number of a question that is not right, as given and as it should be."""
-    question = next(q for q in assignments.questions_for(original, work) if q.key == key)
-    answers, lines = plain_answers(work), []
-    for blank, found in credit(question, answers).findings.items():
-        if found != "right":
-            text = tr(
-                "{name}: {given} instead of {right}",
-                name=blank_name(question, blank),
-                given=question.given(answers, blank)[:40].replace("-", "−") or "—",
-                right=question.table.formatter.show(question.value(blank)),
-            )
-            carried = f" ({tr('follows from an earlier slip')})" if found == "carried" else ""
-            lines.append(text + carried)
+    """Return a line for each number of a question that is not right, with what it should be."""
+    question = next(question for question in questions_for(original, work) if question.key == key)
+    answers = plain_answers(work)
+    lines = []
+    for blank, finding in credit(question, answers).findings.items():
+        if finding == "right":
+            continue
+        line = tr(
+            "{name}: {given} instead of {right}",
+            name=blank_name(question, blank),
+            given=question.given(answers, blank)[:40].replace("-", "−") or "—",
+            right=question.table.formatter.show(question.value(blank)),
+        )
+        if finding == "carried":
+            line += f" ({tr('follows from an earlier slip')})"
+        lines.append(line)
     return lines
+
+
+def _mark_single_answer(
+    question: Question, typed: dict[str, str], answers: dict[str, str]
+) -> MarkedAnswer:
+    """Mark a choice, a goal, a written answer, or a number whose value the author gave."""
+    task = question.task
+    text = typed.get(question.key, "").strip()
+    if isinstance(task, ChoiceTask):
+        options = {str(index): worded(option) for index, option in enumerate(task.options)}
+        text = options.get(text, "")
+    needs_teacher = text and not has_key(task)
+    share = None if needs_teacher else float(question.is_done(answers))
+    is_wrong = text and share == 0 and isinstance(task, ChoiceTask | AnswerTask)
+    return MarkedAnswer(
+        key=question.key,
+        number=question.number,
+        task=task,
+        share=share,
+        given=(text,),
+        needs_simulator=needs_simulator(question),
+        mistake=tr("Answered “{text}”", text=text[:200]) if is_wrong else "",
+    )
+
+
+def _mark_numbers(
+    question: Question, typed: dict[str, str], answers: dict[str, str]
+) -> MarkedAnswer:
+    """Mark a table, or one number of the run."""
+    earned = credit(question, answers)
+    blanks = question.all_blanks
+    slips = [blank for blank, finding in earned.findings.items() if finding == "slip"]
+    return MarkedAnswer(
+        key=question.key,
+        number=question.number,
+        task=question.task,
+        share=earned.share,
+        given=tuple(question.given(typed, blank).strip() for blank in blanks),
+        needs_simulator=needs_simulator(question),
+        mistake=_describe_slip(question, answers, slips[0]) if slips else "",
+        values=np.array([question.value(blank) for blank in blanks]),
+        findings=tuple(earned.findings.values()),
+        has_wrong_rule=earned.has_wrong_rule,
+    )
+
+
+def _describe_slip(question: Question, answers: dict[str, str], slip: Blank) -> str:
+    name = question.table.trace_view(slip.example).name(slip.quantity)
+    return question.sheet(answers).usual_slip(slip) or tr("First slip: {name}", name=name)
+
+
+def _digest_of_right_answer(task: AnyTask) -> str:
+    """Return a hash of the right answer that the author gave, or "" if the task has none."""
+    if isinstance(task, ChoiceTask):
+        return digest_of(task.right)
+    if isinstance(task, AnswerTask) and task.answer is not None:
+        return digest_of((float(task.answer), float(task.tolerance)))
+    return ""

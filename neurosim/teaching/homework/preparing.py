@@ -1,56 +1,51 @@
-"""Making a lesson ready to be handed out: its short texts, and the numbers of its questions."""
+"""The last changes to an original before it is handed out: chiefly, numbering its questions."""
 
 from msgspec.structs import replace
 
 from neurosim.project.schema.document import Project
-from neurosim.project.schema.lesson import Lesson, Page
-from neurosim.teaching.homework import assignments
-from neurosim.teaching.lessons import course, digests
+from neurosim.teaching.homework.assignments import lesson_of
+from neurosim.teaching.homework.paper_questions import needs_simulator
+from neurosim.teaching.lessons import course
+from neurosim.teaching.lessons.digests import page_digest
 from neurosim.teaching.lessons.questions import Question, all_questions
+from neurosim.teaching.migrations.short_texts import with_shipped_short_texts
 
 
 def prepared(original: Project) -> Project:
-    """Return the lesson as it is handed out and kept. Its digest does not change."""
-    lesson = _with_shipped_short_texts(assignments.lesson_of(original))
-    return _numbered(replace(original, lesson=lesson))
+    """Return the original as it is handed out and kept for marking. Its digest does not change."""
+    lesson = with_shipped_short_texts(lesson_of(original), course.shipped(), page_digest)
+    return _with_question_numbers(replace(original, lesson=lesson))
 
 
-def _with_shipped_short_texts(lesson: Lesson) -> Lesson:
-    """Give a copy of a shipped lesson that 0.2 saved the short texts of the pages that it kept."""
-    shipped = {p.text: p for each in course.shipped() for p in each.pages if p.text}
+def _with_question_numbers(original: Project) -> Project:
+    """Number the printed questions without gaps, and the same in every handout and the register.
 
-    def completed(page: Page) -> Page:
-        is_untouched = (page.short_text, page.on_paper, page.in_project) == (None, True, "whole")
-        if not is_untouched or not (same := shipped.get(page.text)):
-            return page
-        if digests.digest(Lesson((page,))) != digests.digest(Lesson((same,))):
-            return page
-        return replace(
-            page, short_text=same.short_text, on_paper=same.on_paper, in_project=same.in_project
-        )
-
-    return replace(lesson, pages=tuple(map(completed, lesson.pages)))
-
-
-def _numbered(original: Project) -> Project:
-    """Number the paper's questions without gaps, and the same in every form and in the register.
-
-    If that moves any of them, those that need the simulator become S1, S2 and so on.
+    If that changes any of their numbers, those that need the simulator become S1, S2 and so on.
     """
-    lesson = assignments.lesson_of(original)
+    lesson = lesson_of(original)
     lesson = replace(lesson, pages=tuple(replace(page, numbers=()) for page in lesson.pages))
     questions = all_questions(replace(original, lesson=lesson))
-    printed = [question for question in questions if not assignments.needs_simulator(question)]
-    numbers: dict[Question, str] = {}
-    for part, page in enumerate(dict.fromkeys(question.page for question in printed), 1):
-        own = [question for question in printed if question.page == page]
-        numbers |= {question: f"{part}.{place}" for place, question in enumerate(own, 1)}
+    numbers = _printed_numbers(questions)
     if all(question.number == number for question, number in numbers.items()):
         return replace(original, lesson=lesson)
-    others = [question for question in questions if question not in numbers]
-    numbers |= {question: f"S{place}" for place, question in enumerate(others, 1)}
-    pages = tuple(
-        replace(page, numbers=tuple(numbers[q] for q in questions if q.page == place))
-        for place, page in enumerate(lesson.pages)
-    )
-    return replace(original, lesson=replace(lesson, pages=pages))
+    unprinted = [question for question in questions if question not in numbers]
+    for count, question in enumerate(unprinted, 1):
+        numbers[question] = f"S{count}"
+    pages = []
+    for index, page in enumerate(lesson.pages):
+        page_numbers = tuple(numbers[question] for question in questions if question.page == index)
+        pages.append(replace(page, numbers=page_numbers))
+    return replace(original, lesson=replace(lesson, pages=tuple(pages)))
+
+
+def _printed_numbers(questions: list[Question]) -> dict[Question, str]:
+    """Number the questions that are printed as 1.1, 1.2, 2.1 …, counting only pages with any."""
+    printed_by_page: dict[int, list[Question]] = {}
+    for question in questions:
+        if not needs_simulator(question):
+            printed_by_page.setdefault(question.page, []).append(question)
+    numbers = {}
+    for part, printed in enumerate(printed_by_page.values(), 1):
+        for count, question in enumerate(printed, 1):
+            numbers[question] = f"{part}.{count}"
+    return numbers

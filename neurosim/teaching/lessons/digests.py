@@ -1,4 +1,9 @@
-"""A short fingerprint of what a lesson asks, which ties saved answers to their lesson."""
+"""A lesson's digest: a short hash of what it asks, which ties saved answers to their lesson.
+
+Hand-ins carry the digest, and students' numbers derive from it, so what goes into it must never
+change. It covers the scenes and the tasks. It leaves out wording, points and right answers, so the
+teacher's original and the students' copy have the same digest, and the teacher may mend those.
+"""
 
 import hashlib
 from functools import lru_cache
@@ -8,61 +13,46 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.rows import Numbers, Rows
-from neurosim.project.schema.lesson import (
-    AnswerTask,
-    AnyTask,
-    ChoiceTask,
-    Lesson,
-    Page,
-    Scene,
-)
+from neurosim.project.schema.lesson import AnswerTask, AnyTask, ChoiceTask, Lesson, Page, Scene
 from neurosim.project.schema.stored_data import for_encoding
 
 
 def without_key(lesson: Lesson) -> Lesson:
-    def unkeyed(task: AnyTask) -> AnyTask:
-        if isinstance(task, ChoiceTask):
-            return ChoiceTask(task.ask, task.points, task.options)
-        return AnswerTask(task.ask, task.points) if isinstance(task, AnswerTask) else task
-
-    def plain(page: Page) -> Page:
-        return replace(page, tasks=tuple(map(unkeyed, page.tasks)))
-
-    return replace(lesson, pages=tuple(map(plain, lesson.pages)), note="", homework=True)
+    """Return a lesson as homework: without the answer key, the hints or the teacher's note."""
+    pages = tuple(
+        replace(page, tasks=tuple(_task_without_key(task) for task in page.tasks))
+        for page in lesson.pages
+    )
+    return replace(lesson, pages=pages, note="", homework=True)
 
 
 @lru_cache(maxsize=4)
-def digest(lesson: Lesson, is_old: bool = False) -> str:
-    """Of its scenes and tasks. The teacher may mend wording and points after handing out.
-
-    `is_old` is for homework from before 0.2, in which no page had the same numbers for all.
-    """
-
-    def unworded(task: AnyTask) -> AnyTask:
-        task = replace(task, ask="", points=0.0)
-        return replace(task, options=()) if isinstance(task, ChoiceTask) else task
-
-    def summed(held: Numbers | Rows) -> object:
-        values = held.values if isinstance(held, Rows) else held.array
-        plain = np.nan_to_num(values.astype("<f8"), nan=np.pi) + 0.0
-        words = held.words if isinstance(held, Rows) else ()
-        return hashlib.sha256(plain.tobytes()).hexdigest(), values.shape, words
-
-    def as_handed_out(scene: Scene | None) -> Scene | None:
-        if scene and scene.data and scene.data.sets_added:
-            scene = replace(scene, data=replace(scene.data, sets=None, sets_added=False))
-        return for_encoding(scene) if scene else None
-
+def digest(lesson: Lesson) -> str:
+    """Return the hash of a lesson's scenes and tasks."""
     pages = [
-        (as_handed_out(page.scene), [*map(unworded, page.tasks)])
+        (_scene_as_handed_out(page.scene), [_task_without_wording(task) for task in page.tasks])
         for page in without_key(lesson).pages
     ]
-    shared = [] if is_old else [n for n, page in enumerate(lesson.pages) if page.same_numbers]
-    return digest_of(_as_floats(msgspec.to_builtins([*pages, *shared], enc_hook=summed)))
+    with_same_numbers = [number for number, page in enumerate(lesson.pages) if page.same_numbers]
+    contents = msgspec.to_builtins([*pages, *with_same_numbers], enc_hook=_array_summary)
+    return digest_of(_canonical(contents))
+
+
+def page_digest(page: Page) -> str:
+    """Return the hash of one page's scene and tasks, whatever lesson it is in."""
+    return digest(Lesson((page,)))
+
+
+def digest_of(value: object) -> str:
+    """Return 16 hexadecimal digits that identify a value made of strings, numbers and tuples."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def asks_the_same(one: Lesson, other: Lesson) -> bool:
-    """Answers to one still stand for the other. An option is known by its place."""
+    """Return whether answers to one lesson are still answers to the other.
+
+    A choice is saved as its option's place, so the options must be the same too.
+    """
 
     def options(lesson: Lesson) -> list[object]:
         tasks = (task for page in lesson.pages for task in page.tasks)
@@ -71,14 +61,41 @@ def asks_the_same(one: Lesson, other: Lesson) -> bool:
     return digest(one) == digest(other) and options(one) == options(other)
 
 
-def digest_of(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+def _task_without_key(task: AnyTask) -> AnyTask:
+    if isinstance(task, ChoiceTask):
+        return ChoiceTask(ask=task.ask, points=task.points, options=task.options)
+    if isinstance(task, AnswerTask):
+        return AnswerTask(ask=task.ask, points=task.points)
+    return task
 
 
-def _as_floats(plain: object) -> object:
-    """A rate of 1 is read back as 1.0."""
-    if isinstance(plain, dict):
-        return sorted((key, _as_floats(value)) for key, value in plain.items())
-    if isinstance(plain, list | tuple):
-        return [*map(_as_floats, plain)]
-    return float(plain) if isinstance(plain, int) else plain
+def _task_without_wording(task: AnyTask) -> AnyTask:
+    task = replace(task, ask="", points=0.0)
+    return replace(task, options=()) if isinstance(task, ChoiceTask) else task
+
+
+def _scene_as_handed_out(scene: Scene | None) -> Scene | None:
+    """Return a scene in its saved form, less any split that was added when its file was opened."""
+    if not scene:
+        return None
+    if scene.data and scene.data.sets_added:
+        scene = replace(scene, data=replace(scene.data, sets=None, sets_added=False))
+    return for_encoding(scene)
+
+
+def _array_summary(numbers: Numbers | Rows) -> object:
+    """Return the hash, the shape and the words of an array, the same on every computer."""
+    values = numbers.values if isinstance(numbers, Rows) else numbers.array
+    words = numbers.words if isinstance(numbers, Rows) else ()
+    # NaN has many bit patterns, so it is hashed as π. Adding 0.0 turns −0.0 into 0.0.
+    canonical = np.nan_to_num(values.astype("<f8"), nan=np.pi) + 0.0
+    return hashlib.sha256(canonical.tobytes()).hexdigest(), values.shape, words
+
+
+def _canonical(value: object) -> object:
+    """Sort the keys of nested data and make its integers floats, since 1 is read back as 1.0."""
+    if isinstance(value, dict):
+        return sorted((key, _canonical(item)) for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return [_canonical(item) for item in value]
+    return float(value) if isinstance(value, int) else value

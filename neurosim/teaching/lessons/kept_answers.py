@@ -1,47 +1,72 @@
-"""Keeping a student's answers through undo, and through changes to the lesson."""
+"""Keeping a student's answers through undo and redo, and through edits to the lesson.
+
+An answer is saved under the numbers of its page and task (see `questions.py`), so its key must
+change when pages or tasks move.
+"""
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
 from neurosim.project.schema.document import FINDINGS, Project
 from neurosim.project.schema.lesson import Lesson
 
-# A task's page and number, or a scene's page; then the blank, if there is one.
-_KEY = re.compile(r"([0-9]{1,3})(?:\.([0-9]{1,3}))?(:.*)?")
+# An answer's key. Files of format 1 have keys with no task, and only a number's key has a blank.
+_ANSWER_KEY = re.compile(r"(?P<page>[0-9]{1,3})(?:\.(?P<task>[0-9]{1,3}))?(?P<blank>:.*)?")
 
 
-def keep_through_undo(there: Project, here: Project) -> Project:
-    """`there`, reached by undo or redo, which take no answer away and unsee no test set."""
-    lasting = {key: getattr(here, key) for key in ("view", *FINDINGS)}
-    if here.data.columns == there.data.columns:
-        lasting["test_opened"] = max(here.test_opened, there.test_opened)
-    later = with_edited_lesson(here, there.lesson).work if there.lesson else here.work
-    answers = dict(there.work.answers) | dict(later.answers)
-    return replace(there, work=replace(here.work, answers=tuple(answers.items())), **lasting)
+def keep_through_undo(restored: Project, current: Project) -> Project:
+    """Return the project that undo or redo restores, with what those must not take away.
+
+    That is the answers, the results, the view, and the record that the test set has been seen.
+    """
+    kept = {field: getattr(current, field) for field in ("view", *FINDINGS)}
+    if current.data.columns == restored.data.columns:
+        kept["test_opened"] = max(current.test_opened, restored.test_opened)
+    current_answers = current.work.answers
+    if restored.lesson:
+        current_answers = with_edited_lesson(current, restored.lesson).work.answers
+    answers = dict(restored.work.answers) | dict(current_answers)
+    return replace(restored, work=replace(current.work, answers=tuple(answers.items())), **kept)
 
 
 def with_edited_lesson(project: Project, lesson: Lesson) -> Project:
-    """With an edited lesson, in which each answer has followed its question."""
+    """Return the project with a new version of its lesson, and each answer under its new key.
+
+    The answers to a page or a task that was removed are dropped.
+    """
     if not project.lesson or lesson is project.lesson:
         return replace(project, lesson=lesson)
-    old, answers = project.lesson.pages, []
-    pages = _places(old, lesson.pages)
-    tasks = {p: _places(old[p].tasks, lesson.pages[new].tasks) for p, new in pages.items()}
+    old_pages = project.lesson.pages
+    new_page_of = _new_places(old_pages, lesson.pages)
+    new_task_of = {
+        old: _new_places(old_pages[old].tasks, lesson.pages[new].tasks)
+        for old, new in new_page_of.items()
+    }
+    answers = []
     for key, text in project.work.answers:
-        if (match := _KEY.fullmatch(key)) and (page := int(match[1])) in pages:
-            if not match[2]:
-                answers.append((f"{pages[page]}{match[3] or ''}", text))
-            elif (task := tasks[page].get(int(match[2]))) is not None:
-                answers.append((f"{pages[page]}.{task}{match[3] or ''}", text))
+        match = _ANSWER_KEY.fullmatch(key)
+        if not match or int(match["page"]) not in new_page_of:
+            continue
+        page = int(match["page"])
+        new_key = str(new_page_of[page])
+        if match["task"]:
+            new_task = new_task_of[page].get(int(match["task"]))
+            if new_task is None:
+                continue
+            new_key += f".{new_task}"
+        answers.append((new_key + (match["blank"] or ""), text))
     return replace(project, lesson=lesson, work=replace(project.work, answers=tuple(answers)))
 
 
-def _places(old: Sequence[Any], new: Sequence[Any]) -> dict[int, int]:
-    """Where each item now stands. One that was edited has taken the place of what it was."""
-    places = {id(item): place for place, item in enumerate(new)}
-    found = {n: places[id(item)] for n, item in enumerate(old) if id(item) in places}
-    lost = (n for n in range(len(old)) if n not in found)
-    return found | dict(zip(lost, sorted({*range(len(new))} - {*found.values()}), strict=False))
+def _new_places(old: Sequence[object], new: Sequence[object]) -> dict[int, int]:
+    """Return each item's index in `new`, by its index in `old`.
+
+    An unchanged item is the same object in both. The others were edited, and are paired in order.
+    """
+    new_index = {id(item): index for index, item in enumerate(new)}
+    places = {index: new_index[id(item)] for index, item in enumerate(old) if id(item) in new_index}
+    unmatched_old = [index for index in range(len(old)) if index not in places]
+    unmatched_new = sorted(set(range(len(new))) - set(places.values()))
+    return places | dict(zip(unmatched_old, unmatched_new, strict=False))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 from neurosim.language import show, tr
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, GoalTask
 from neurosim.teaching.homework.marking import corrections
-from neurosim.teaching.homework.register_rows import RegisterRow, time_of
+from neurosim.teaching.homework.register import RegisterRow, time_of
 from neurosim.teaching.lessons.lesson_pages import worded
 from neurosim.teaching.notation.markup import as_plain, inline
 from neurosim.ui.homework.marking import Marking, award_of

@@ -10,7 +10,7 @@ from neurosim.export.spreadsheets.registers import SCALE_LABELS
 from neurosim.language import InputError, read_number, show_full, tr
 from neurosim.project.files.validation_messages import checked
 from neurosim.project.schema.markbook import MarkScale
-from neurosim.teaching.homework.register import with_names
+from neurosim.teaching.homework.markbook_edits import with_names
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.homework.marking import Marking
 from neurosim.ui.settings.form import labelled

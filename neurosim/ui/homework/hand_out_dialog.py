@@ -15,7 +15,7 @@ from neurosim.export.homework.handouts import HandoutOptions, hand_out, new_seed
 from neurosim.language import InputError, read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.project.schema.document import Project
-from neurosim.teaching.homework import assignments
+from neurosim.teaching.homework import assignments, class_lists, paper_questions
 from neurosim.teaching.homework.preparing import prepared
 from neurosim.teaching.lessons import lesson_pages
 from neurosim.ui.files.class_list import ClassList
@@ -39,7 +39,7 @@ class HandOutDialog(QDialog):
         original = session.project
         self._privacy_warning = privacy.project_warning(assignments.handout(original))
         self._prepared = prepared(original)
-        notes = assignments.handing_notes(self._prepared)
+        notes = paper_questions.handing_notes(self._prepared)
         super().__init__(parent)
         self.setWindowTitle(tr("Hand out"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -118,12 +118,12 @@ class HandOutDialog(QDialog):
 
     def _preview(self, options: HandoutOptions) -> None:
         """Show the paper of the chosen student."""
-        students = assignments.checked_names(options.students)
+        students = class_lists.checked_names(options.students)
         original = self._original()
         self._previewed = min(self._previewed, len(students) - 1)
         self.student.present(dict(enumerate(map(options.label, students))), self._previewed)
         # A student's numbers depend on the names before theirs, but not on those after.
-        work = assignments.class_list(original, students[: self._previewed + 1], options.seed)[-1]
+        work = class_lists.class_list(original, students[: self._previewed + 1], options.seed)[-1]
         self.paper.present(options.paper_of(options.form(original, work, options.large)))
 
     def _show_student(self, index: int) -> None:
@@ -157,7 +157,7 @@ class HandOutDialog(QDialog):
         session = self._session
         options = self._options()
         lesson = self._original().lesson
-        assignments.checked_names(options.students)
+        class_lists.checked_names(options.students)
         # Another class's marks stay in their own file.
         has_marks = session.project.marks.hand_ins or session.project.marks.awards
         if has_marks and session.save_tracker.is_unsaved and not self._documents.save():

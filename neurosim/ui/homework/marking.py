@@ -15,11 +15,16 @@ from PySide6.QtWidgets import QWidget
 from neurosim.data.preparation.notations import read_notation
 from neurosim.language import read_number, tr
 from neurosim.project.schema.markbook import Award, HandIn, Markbook
-from neurosim.teaching.homework import assignments, counted_hand_in, register
+from neurosim.teaching.homework import (
+    assignments,
+    counted_hand_in,
+    mark_scales,
+    markbook_edits,
+)
 from neurosim.teaching.homework.counted_hand_in import with_hand_ins
 from neurosim.teaching.homework.hand_ins import read_hand_ins
-from neurosim.teaching.homework.register import Marker, Register
-from neurosim.teaching.homework.register_rows import RegisterRow
+from neurosim.teaching.homework.marker import Marker
+from neurosim.teaching.homework.register import Register, RegisterRow
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import waiting
@@ -64,7 +69,9 @@ class Marking(QObject):
 
     def set_markbook(self, markbook: Markbook) -> None:
         """Mark everything by a changed markbook, store it in the project, and save soon."""
-        markbook = replace(markbook, scale=register.checked_scale(register.scale_of(markbook)))
+        markbook = replace(
+            markbook, scale=mark_scales.checked_scale(mark_scales.scale_of(markbook))
+        )
         self.registers = self._compute_registers(markbook)
         self._session.annotate(marks=self._marker.recorded(markbook, self.registers))
         self._save_timer.start()
@@ -94,7 +101,9 @@ class Marking(QObject):
 
     def mark_again(self) -> None:
         """Replace the automatic points that an earlier release gave by those of today's rules."""
-        self.set_markbook(register.marked_again(self._marker.with_released_points(self.markbook)))
+        self.set_markbook(
+            markbook_edits.marked_again(self._marker.with_released_points(self.markbook))
+        )
 
     def award(
         self, entry: RegisterRow, question: int | None, points: str | None, comment: str | None
@@ -114,7 +123,7 @@ class Marking(QObject):
             award = replace(award, points=_read_points(points, is_mark_out_of_ten))
         if comment is not None:
             award = replace(award, comment=comment.strip())
-        self.set_markbook(register.with_award(self.markbook, award, most))
+        self.set_markbook(markbook_edits.with_award(self.markbook, award, most))
 
     def finish(self) -> None:
         """Save the marks as the dialog closes. If they have no file yet, ask for one."""

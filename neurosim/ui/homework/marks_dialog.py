@@ -15,7 +15,7 @@ from neurosim.language.user_text import few
 from neurosim.project.files import project_file
 from neurosim.project.files.folders import file_name
 from neurosim.teaching.homework import assignments
-from neurosim.teaching.homework.register_rows import RegisterRow
+from neurosim.teaching.homework.register import RegisterRow
 from neurosim.ui.files.documents import Documents
 from neurosim.ui.files.printing import typeset
 from neurosim.ui.homework.answer_detail import AnswerDetail
