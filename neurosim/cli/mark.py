@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
         safe_writing.check_writable(arguments.out)
         not_hand_ins = (arguments.original, *paths, *filter(None, [arguments.names]))
         markbook = marker.with_released_points(markbook, progress)
-        markbook = with_hand_ins(markbook, read_hand_ins([arguments.folder], passing=not_hand_ins))
+        markbook = with_hand_ins(markbook, read_hand_ins([arguments.folder], skipped=not_hand_ins))
         if arguments.again:
             markbook = marked_again(markbook)
         for file in arguments.choose:

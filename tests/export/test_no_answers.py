@@ -95,12 +95,14 @@ def test_no_text_of_any_form_states_an_answer(name, language):
     on_paper = [page.short_text or "" for page in given.lesson.pages if page.on_paper]
     in_project = [page.text for page in project_pages(given)]
     for texts in (on_paper, in_project):
-        texts = [lesson_pages.worded(text) for text in texts]
+        texts = [lesson_pages.localized(text) for text in texts]
         stated = {number for text in texts for number in numbers_in(text)}
         for question in questions:
             task = question.task
             if isinstance(task, ChoiceTask):
-                right = as_plain(lesson_pages.worded(task.options[task.right])).lower().rstrip(".")
+                right = (
+                    as_plain(lesson_pages.localized(task.options[task.right])).lower().rstrip(".")
+                )
                 assert " " not in right or right not in as_plain(" ".join(texts)).lower()
             answers = [round(question.value(blank), 4) for blank in question.all_blanks]
             answers += [task.answer] if isinstance(task, AnswerTask) else []
@@ -148,14 +150,14 @@ def test_a_project_shows_no_other_page_with_the_numbers_asked_for_and_lacks_noth
         if is_alone or (given.lesson.asks_numbers and not page.wants_simulator):
             # A page that asks for numbers has the network and the table to type into.
             spoken = {
-                match[0].lower() for match in SIMULATOR.finditer(lesson_pages.worded(page.text))
+                match[0].lower() for match in SIMULATOR.finditer(lesson_pages.localized(page.text))
             }
             allowed = {"press", "**train**"} if page.has_goal else set()
             assert spoken <= allowed | (
                 {"type", "press", "window"} if page.asks_run_numbers else set()
             )
             assert page.has_goal or not re.search(
-                r"\*\*(Train|Step)", lesson_pages.worded(page.text)
+                r"\*\*(Train|Step)", lesson_pages.localized(page.text)
             )
         if asking and not is_alone and (page.wants_simulator or page.asks_run_numbers):
             table = StepTable(lesson_pages.scene_run(project, number)[0], project.notation)

@@ -12,7 +12,7 @@ from neurosim.language import show, tr
 from neurosim.language.user_text import short
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, NumberTask, TableTask
 from neurosim.teaching.exercises.blanks import Blank
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.lessons.questions import Question
 from neurosim.teaching.notation.markup import as_plain
 
@@ -68,7 +68,7 @@ def _blocks(forms: Sequence[AssignmentForm], names: Sequence[str]) -> Iterator[B
         yield from table(tr("Single numbers"), single_numbers)
     for index, question in enumerate(questions):
         if isinstance(question.task, TableTask):
-            title = f"{question.number}  {short(as_plain(worded(question.task.ask)))}"
+            title = f"{question.number}  {short(as_plain(localized(question.task.ask)))}"
             columns = [
                 _KeyColumn(_column_title(question, blank), index, blank)
                 for blank in _listed_blanks(question)

@@ -20,7 +20,7 @@ from neurosim.teaching.exercises.wrong_rules import Finding
 from neurosim.teaching.explain import explain, leading_to
 from neurosim.teaching.homework.marking import blank_name, plain_answers
 from neurosim.teaching.homework.register import Register, RegisterRow
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.lessons.questions import Question
 from neurosim.teaching.notation.markup import inline
 
@@ -141,8 +141,8 @@ class FeedbackForm(WorkedForm):
         task = question.task
         score = self._scores[question.key]
         if task.asks_run_numbers and self._entry.hand_in:
-            if score.answer.limit and score.award.points is None:
-                yield paragraph(score.answer.limit, "given")
+            if score.answer.wrong_rule_note and score.award.points is None:
+                yield paragraph(score.answer.wrong_rule_note, "given")
             yield from self._working(question)
         elif isinstance(task, ChoiceTask | AnswerTask) and score.answer.share == 0:
             for reason in self._reasons(question, task):
@@ -153,9 +153,9 @@ class FeedbackForm(WorkedForm):
         """Yield why the chosen option is wrong, and why the right answer is right."""
         if isinstance(task, ChoiceTask):
             for option, reason in enumerate(task.reasons):
-                if str(option) == self._answers.get(question.key) and worded(reason):
-                    yield f"{option_letter(option)}: {worded(reason)}"
-        if why := worded(task.why):
+                if str(option) == self._answers.get(question.key) and localized(reason):
+                    yield f"{option_letter(option)}: {localized(reason)}"
+        if why := localized(task.why):
             yield why
 
     def _findings(self, question: Question) -> dict[Blank, Finding]:

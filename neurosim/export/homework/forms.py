@@ -138,7 +138,7 @@ class AssignmentForm:
 
     def question_block(self, question: Question) -> Block:
         """Return a question's number, its words and its points."""
-        ask = inline(self._with_measures(lesson_pages.worded(question.task.ask), question.page))
+        ask = inline(self._with_measures(lesson_pages.localized(question.task.ask), question.page))
         points = self.points_text(question).replace(" ", "\N{NO-BREAK SPACE}")
         points = f'<span class="faint">({text_html(points)})</span>'
         return Block(
@@ -152,7 +152,7 @@ class AssignmentForm:
         if not self.has_texts:
             return ""
         words = page.text if page.short_text is None else page.short_text
-        return self._with_measures(lesson_pages.worded(words), page_index).strip()
+        return self._with_measures(lesson_pages.localized(words), page_index).strip()
 
     def _question(self, question: Question) -> Iterator[Block]:
         task = question.task
@@ -172,7 +172,7 @@ class AssignmentForm:
     def _options(self, question: Question, task: ChoiceTask) -> Block:
         html = ""
         for index, option in enumerate(task.options):
-            if words := lesson_pages.worded(option):
+            if words := lesson_pages.localized(option):
                 lettered = f"<b>{option_letter(index)}</b> {inline(words)}"
                 html += f'<p class="option">{self.option_html(question, index, lettered)}</p>'
         return Block(html)
@@ -285,11 +285,11 @@ def _part_number(questions: list[Question]) -> str:
 
 def _introduction(page: Page, part: str, words: str) -> Iterator[Block]:
     """Yield a part's heading, a block for each paragraph of its text, and its picture."""
-    yield heading(". ".join(filter(None, (part, lesson_pages.worded(page.title)))))
+    yield heading(". ".join(filter(None, (part, lesson_pages.localized(page.title)))))
     if words:
         yield from map(Block, re.findall("<p[ >].*?</p>", as_html(words), re.S))
     if page.picture:
-        caption = lesson_pages.worded(page.caption)
+        caption = lesson_pages.localized(page.caption)
         yield blocks.picture(page.picture, caption)
         if caption:
             yield paragraph(caption, "faint")

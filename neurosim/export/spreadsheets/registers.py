@@ -10,7 +10,7 @@ from neurosim.language.user_text import short
 from neurosim.project.files.safe_writing import Path
 from neurosim.project.schema.lesson import GoalTask
 from neurosim.teaching.homework.register import Register, RegisterRow, difficulties
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.notation.markup import as_plain
 
 # This stands in place of the points of a question that a student was not given.
@@ -49,7 +49,7 @@ def summary(register: Register) -> Iterator[list[Any]]:
     """Yield a header, and then a row for each of a question's five commonest mistakes."""
     yield [tr("Question"), tr("Share of the points"), tr("Students"), tr("Mistake")]
     for question, share, mistakes in difficulties(register):
-        about = [f"{question.number}  {short(as_plain(worded(question.task.ask)))}", share]
+        about = [f"{question.number}  {short(as_plain(localized(question.task.ask)))}", share]
         for mistake, count in mistakes[:5] or [("", 0)]:
             yield [*about, count or None, as_plain(mistake)]
             about = ["", None]

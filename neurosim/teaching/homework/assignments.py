@@ -24,7 +24,7 @@ def lesson_of(original: Project) -> Lesson:
 
 def title_of(original: Project) -> str:
     """Return the title that is printed on an assignment: the lesson's, or else the project's."""
-    return lesson_pages.worded(lesson_of(original).title) or original.title or tr("Untitled")
+    return lesson_pages.localized(lesson_of(original).title) or original.title or tr("Untitled")
 
 
 def handout(

@@ -80,7 +80,7 @@ def _with_same_words(
     lesson: Lesson, students: Sequence[StudentAnswers], question: int
 ) -> Iterator[tuple[int, str]]:
     """Yield the index of each student whose written answer others gave too, with their names."""
-    page_texts = (lesson_pages.worded(page.text) for page in lesson.pages)
+    page_texts = (lesson_pages.localized(page.text) for page in lesson.pages)
     assignment_words = _plain_words(" ".join(page_texts))
     writers_by_words = defaultdict(list)
     for index, student in enumerate(students):

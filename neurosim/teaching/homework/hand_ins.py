@@ -55,16 +55,16 @@ class _SubmittedFile(NamedTuple):
 def read_hand_ins(
     paths: Sequence[str],
     progress: Callable[[float], object] = lambda _: None,
-    passing: Sequence[str] = (),
+    skipped: Sequence[str] = (),
 ) -> list[HandIn]:
     """Return a hand-in for each file in these files, folders and zips.
 
-    `passing` lists files to pass over, such as the teacher's original in the same folder.
+    `skipped` lists files to pass over, such as the teacher's original in the same folder.
     """
     found: list[_SubmittedFile | HandIn] = []
     for path in paths:
         _check_can_open(path)
-        for file in _walk(path, passing):
+        for file in _walk(path, skipped):
             found.append(file)
             if len(found) > MOST_HAND_INS:
                 raise wrong_count_error()

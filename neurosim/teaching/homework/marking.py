@@ -21,7 +21,7 @@ from neurosim.teaching.exercises.wrong_rules import Finding
 from neurosim.teaching.homework.assignments import questions_for
 from neurosim.teaching.homework.paper_questions import needs_simulator
 from neurosim.teaching.lessons.digests import digest_of
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.lessons.questions import Question, has_key
 
 
@@ -49,7 +49,7 @@ class MarkedAnswer(NamedTuple):
         return not any(self.given)
 
     @property
-    def limit(self) -> str:
+    def wrong_rule_note(self) -> str:
         """The sentence that explains why a wrong rule has cut its points, or "" if none has."""
         if not self.has_wrong_rule or (self.share or 0) > MOST_WITH_WRONG_RULE:
             return ""
@@ -135,7 +135,7 @@ def _mark_single_answer(
     task = question.task
     text = typed.get(question.key, "").strip()
     if isinstance(task, ChoiceTask):
-        options = {str(index): worded(option) for index, option in enumerate(task.options)}
+        options = {str(index): localized(option) for index, option in enumerate(task.options)}
         text = options.get(text, "")
     needs_teacher = text and not has_key(task)
     share = None if needs_teacher else float(question.is_done(answers))

@@ -16,7 +16,7 @@ from neurosim.project.files import folders, project_file
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.lesson import Lesson
 from neurosim.teaching.lessons.digests import page_digest
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 
 _SHIPPED_FOLDER = os.path.join(RESOURCES, "lessons")
 # Lessons as they were before they were rewritten, for answers and homework that belong to those.
@@ -105,7 +105,7 @@ def entries() -> list[CourseEntry]:
         title = ""
         with contextlib.suppress(InputError):
             project = project_file.load(path)
-            title = worded(project.lesson.title) if project.lesson else project.title
+            title = localized(project.lesson.title) if project.lesson else project.title
         part = _PART_TITLES.get(name, part) if _is_shipped(path) else tr_noop("This lab's own")
         listed.append(CourseEntry(name, title or name, path, part))
     return listed

@@ -33,14 +33,14 @@ _MOST_SECONDS = 3
 _MOST_STEPS = 10**6
 
 
-def worded(text: Text) -> str:
+def localized(text: Text) -> str:
     """Return a lesson's text in the user's language, or else in the one that its author wrote."""
     if isinstance(text, str):
         return text
     return getattr(text, translation.current().code) or text.en or text.it
 
 
-def reworded(text: Text, new: str) -> Text:
+def with_localized(text: Text, new: str) -> Text:
     """Return a lesson's text with new words for the user's language, keeping any translation."""
     if isinstance(text, Translated):
         return replace(text, **{translation.current().code: new})
@@ -156,7 +156,7 @@ def first_scene(project: Project) -> Project:
     pages = project.lesson.pages
     first_page = next((number for number, page in enumerate(pages) if page.scene), 0)
     start, _ = scene_start(project, first_page)
-    return replace(start, lesson=None, title=worded(project.lesson.title))
+    return replace(start, lesson=None, title=localized(project.lesson.title))
 
 
 def _project_of_scene(scene: Scene, lesson_project: Project) -> Project:

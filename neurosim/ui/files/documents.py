@@ -84,7 +84,7 @@ class Documents(QObject):
     @property
     def name(self) -> str:
         project = self._session.project
-        title = lesson_pages.worded(project.lesson.title) if project.lesson else project.title
+        title = lesson_pages.localized(project.lesson.title) if project.lesson else project.title
         title = " - ".join(filter(None, (title, project.work.student)))
         return os.path.basename(self.path) or title or tr("Untitled")
 

@@ -10,7 +10,7 @@ from neurosim.language import show, tr
 from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, GoalTask
 from neurosim.teaching.homework.marking import corrections
 from neurosim.teaching.homework.register import RegisterRow, time_of
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.notation.markup import as_plain, inline
 from neurosim.ui.homework.marking import Marking, award_of
 from neurosim.ui.widgets import dialogs, factory, theme
@@ -93,7 +93,7 @@ class AnswerDetail(QWidget):
             answer = entry.scores[question].answer
             points = entry.scores[question].points
             most = answer.task.points
-            self.ask.setText(f"<b>{answer.number}</b> {inline(worded(answer.task.ask)[:400])}")
+            self.ask.setText(f"<b>{answer.number}</b> {inline(localized(answer.task.ask)[:400])}")
             self.text.setPlainText(self._answer_text(entry, question) if entry.hand_in else "")
         self._points_label.setText(tr("Mark") if question is None else tr("Points"))
         self._out_of.setText(f"/ {show(most)}")
@@ -129,14 +129,14 @@ class AnswerDetail(QWidget):
             return tr("Left blank")
         if task.asks_run_numbers:
             lines = corrections(self._marking.register.original, entry.work, answer.key)
-            return "\n".join(filter(None, [answer.limit, *lines])) or "✓ " + tr("Right")
+            return "\n".join(filter(None, [answer.wrong_rule_note, *lines])) or "✓ " + tr("Right")
         if isinstance(task, GoalTask):
             return "✓ " + tr("Goal reached") if answer.share else tr("Left blank")
         if isinstance(task, AnswerTask) and task.answer is not None:
             return f"{given}\n\n{tr('Right answer')}: {show(task.answer, 10)}"
         if isinstance(task, ChoiceTask):
             right = [
-                f"{tr('Right answer')}: {worded(option)}"
+                f"{tr('Right answer')}: {localized(option)}"
                 for index, option in enumerate(task.options)
                 if index == task.right
             ]

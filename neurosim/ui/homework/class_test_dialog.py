@@ -7,7 +7,7 @@ from neurosim.language import InputError, tr
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.lesson import Lesson, Page, WrittenTask
 from neurosim.teaching.lessons import course
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.ui.widgets import dialogs, factory, theme
 
 # The teacher's own questions go on pages after the exercises, up to this limit.
@@ -25,8 +25,8 @@ class ClassTestDialog(QDialog):
         self._exercises = course.exercises()
         self._test: Project | None = None
         lesson = self._exercise_lesson
-        self.title = factory.described(QLineEdit(worded(lesson.title)), tr("Title"))
-        titles = [worded(page.title) for page in lesson.pages]
+        self.title = factory.described(QLineEdit(localized(lesson.title)), tr("Title"))
+        titles = [localized(page.title) for page in lesson.pages]
         self.boxes = [factory.described(QCheckBox(title), title) for title in titles]
         self.boxes[0].setChecked(True)
         self.questions = factory.described(

@@ -148,7 +148,7 @@ class HandOutDialog(QDialog):
         if title == assignments.title_of(project):
             return project
         return replace(
-            project, lesson=replace(lesson, title=lesson_pages.reworded(lesson.title, title))
+            project, lesson=replace(lesson, title=lesson_pages.with_localized(lesson.title, title))
         )
 
     def _write(self) -> None:

@@ -79,7 +79,7 @@ class Marking(QObject):
 
     def add(self, paths: Sequence[str]) -> None:
         """Read the hand-ins in these files, folders or zips, and mark them."""
-        read = partial(read_hand_ins, paths, passing=[self._documents.path])
+        read = partial(read_hand_ins, paths, skipped=[self._documents.path])
         hand_ins = waiting.wait_for(self._window, tr("Marking…"), read)
         self.set_markbook(with_hand_ins(self.markbook, hand_ins))
 

@@ -20,7 +20,7 @@ from neurosim.project.settings.catalogue import CONTROLS
 from neurosim.teaching.lessons import course, scene_editing
 from neurosim.teaching.lessons.digests import asks_the_same
 from neurosim.teaching.lessons.kept_answers import with_edited_lesson
-from neurosim.teaching.lessons.lesson_pages import reworded, worded
+from neurosim.teaching.lessons.lesson_pages import localized, with_localized
 from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.lessons import picture
 from neurosim.ui.lessons.handout_fields import handout_fields
@@ -109,7 +109,7 @@ class LessonEditor(View):
             self._shown = (self.lesson, self.page_index)
             self._build()
         titles = {
-            index: f"{index + 1}. {worded(page.title)}"
+            index: f"{index + 1}. {localized(page.title)}"
             for index, page in enumerate(self.lesson.pages)
         }
         self.pages.present(titles, self.page_index)
@@ -199,13 +199,17 @@ class LessonEditor(View):
     def _whole_lesson_section(self) -> Fold:
         title = _text_field(
             tr("Title of the lesson"),
-            worded(self.lesson.title),
-            lambda text: self._set_lesson(keep_form=True, title=reworded(self.lesson.title, text)),
+            localized(self.lesson.title),
+            lambda text: self._set_lesson(
+                keep_form=True, title=with_localized(self.lesson.title, text)
+            ),
         )
         note = _text_field(
             tr("Note for the teacher: aim, time, common mistakes"),
-            worded(self.lesson.note),
-            lambda text: self._set_lesson(keep_form=True, note=reworded(self.lesson.note, text)),
+            localized(self.lesson.note),
+            lambda text: self._set_lesson(
+                keep_form=True, note=with_localized(self.lesson.note, text)
+            ),
             height=100,
         )
         return Fold(tr("The whole lesson"), factory.holding(factory.column(title, note)))
@@ -222,7 +226,7 @@ class LessonEditor(View):
         if not self.page.picture:
             return [factory.button(tr("Add a picture…"), partial(self._attempt, self._add_picture))]
         return [
-            picture.PictureBox(self.page.picture, worded(self.page.caption)),
+            picture.PictureBox(self.page.picture, localized(self.page.caption)),
             self._page_text_field("caption", tr("Caption of the picture")),
             factory.button(tr("Remove the picture"), partial(self._set_page, picture=b"")),
         ]
@@ -235,9 +239,9 @@ class LessonEditor(View):
         """Return a field for the page's text called `key`, in the current language."""
 
         def store(text: str) -> None:
-            self._set_page(keep_form=True, **{key: reworded(getattr(self.page, key), text)})
+            self._set_page(keep_form=True, **{key: with_localized(getattr(self.page, key), text)})
 
-        return _text_field(name, worded(getattr(self.page, key)), store, height)
+        return _text_field(name, localized(getattr(self.page, key)), store, height)
 
     def _checklist(self, text: str, field: str, titles: Mapping[str, str], tip: str) -> QWidget:
         """Return a button whose menu ticks which keys are in the page's tuple called `field`."""
@@ -281,7 +285,7 @@ class LessonEditor(View):
         if exercises := course.exercises().lesson:
             for page in exercises.pages:
                 append = partial(self._attempt, self._arrange, [*indices, None], count, page)
-                factory.entry(exercises_menu, worded(page.title), append)
+                factory.entry(exercises_menu, localized(page.title), append)
         add(tr("Move this page up"), moved_to(here - 1), here - 1, enabled=here > 0)
         add(tr("Move this page down"), moved_to(here + 1), here + 1, enabled=here < count - 1)
         add(tr("Remove this page"), others, max(here - 1, 0), enabled=count > 1)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QPlainTextEdit
 
 from neurosim.language import tr
 from neurosim.project.schema.lesson import Page
-from neurosim.teaching.lessons.lesson_pages import reworded, worded
+from neurosim.teaching.lessons.lesson_pages import localized, with_localized
 from neurosim.ui.settings.form import Fold
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import Choice
@@ -29,11 +29,11 @@ def _short_text_field(page: Page, set_page: Callable[..., object]) -> QPlainText
         tr("A short text for paper and web pages. If this is empty, they have the page's own.")
     )
     field.setFixedHeight(theme.ui(90))
-    field.setPlainText(worded(page.short_text or ""))
+    field.setPlainText(localized(page.short_text or ""))
 
     def store() -> None:
         typed = field.toPlainText()
-        set_page(short_text=reworded(page.short_text or "", typed) if typed else None)
+        set_page(short_text=with_localized(page.short_text or "", typed) if typed else None)
 
     field.textChanged.connect(store)
     return field

@@ -9,7 +9,7 @@ from neurosim.export.homework.givens import Givens
 from neurosim.language import tr
 from neurosim.project.schema.lesson import Page
 from neurosim.project.settings.catalogue import CONTROLS
-from neurosim.teaching.lessons.lesson_pages import pages_sharing_scene, scene_page, worded
+from neurosim.teaching.lessons.lesson_pages import localized, pages_sharing_scene, scene_page
 from neurosim.teaching.lessons.measures import fill_in_measures
 from neurosim.teaching.lessons.questions import page_questions
 from neurosim.teaching.notation.markup import as_html
@@ -87,7 +87,9 @@ class LessonView(View):
         if self._built_from != built_from:
             self._built_from = built_from
             self._build(page)
-        self.text.setText(as_html(fill_in_measures(worded(page.text), session.snapshot, project)))
+        self.text.setText(
+            as_html(fill_in_measures(localized(page.text), session.snapshot, project))
+        )
         for part in self._live_parts:
             part.refresh()
         is_last = project.page == len(project.lesson.pages) - 1
@@ -103,10 +105,10 @@ class LessonView(View):
         project = self.session.project
         assert project.lesson
         place = tr("page {n} of {all}", n=(project.page or 0) + 1, all=len(project.lesson.pages))
-        header = filter(None, (worded(project.lesson.title), place, project.work.student))
+        header = filter(None, (localized(project.lesson.title), place, project.work.student))
         parts: list[factory.Part] = [
             factory.label(" · ".join(header), "faint"),
-            factory.label(worded(page.title), "heading"),
+            factory.label(localized(page.title), "heading"),
         ]
         self.text = factory.html_label()
         self.boxes = []
@@ -124,12 +126,12 @@ class LessonView(View):
         if lesson_runner.error:
             parts.append(factory.label(lesson_runner.error, "bad"))
         parts.append(None)
-        note = worded(project.lesson.note)
+        note = localized(project.lesson.note)
         if note and not project.page:
             parts.append(Fold(tr("For the teacher"), factory.html_label(as_html(note), "faint")))
 
         column = factory.column(*parts, margin=11, spacing=8)
-        area = factory.scrolling(column, worded(page.title) or tr("Lesson"))
+        area = factory.scrolling(column, localized(page.title) or tr("Lesson"))
         self._slot.fill(area)
         for box in self.boxes:
             # A box that has grown by a verdict has its new height only after the next layout.
@@ -205,7 +207,7 @@ def _picture_parts(page: Page) -> list[factory.Part]:
     """Return the page's picture and its caption, as far as it has them."""
     if not page.picture:
         return []
-    caption = worded(page.caption)
+    caption = localized(page.caption)
     parts: list[factory.Part] = [PictureBox(page.picture, caption)]
     if caption:
         parts.append(factory.label(caption, "faint"))

@@ -21,7 +21,7 @@ from neurosim.project.schema.lesson import (
     WrittenTask,
 )
 from neurosim.teaching.exercises.checking import plain_number
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.lessons.measures import fill_in_measures, is_reached
 from neurosim.teaching.lessons.questions import Question, has_key
 from neurosim.teaching.notation.conventions import in_force, joined, rounding_rule
@@ -59,7 +59,7 @@ class TaskBox(QWidget):
         """Show the question with its live numbers, and whether it has been answered rightly."""
         session = self.session
         lesson_runner = self.lesson_runner
-        ask = worded(self.question.task.ask)
+        ask = localized(self.question.task.ask)
         ask = inline(fill_in_measures(ask, session.snapshot, session.project))
         self.ask.setText(
             f"<b>{self.question.number}</b> {ask}" if lesson_runner.is_homework else ask
@@ -176,7 +176,7 @@ class _KeyedBox(TaskBox):
             and self.done.isHidden()
         )
         self.show_hint(self.wrong_answer_hint() if is_wrong else "")
-        self.why.setText(inline(worded(task.why)))
+        self.why.setText(inline(localized(task.why)))
         self.why.setVisible(not self.done.isHidden() and bool(self.why.text()))
 
     def wrong_answer_hint(self) -> str:
@@ -208,7 +208,7 @@ class AnswerBox(_KeyedBox):
 
     def wrong_answer_hint(self) -> str:
         assert isinstance(self.question.task, AnswerTask)
-        return f"{tr('Not yet.')} {worded(self.question.task.hint)}"
+        return f"{tr('Not yet.')} {localized(self.question.task.hint)}"
 
     def _reveal(self) -> None:
         assert isinstance(self.question.task, AnswerTask)
@@ -232,7 +232,7 @@ class ChoiceBox(_KeyedBox):
         self._task = question.task
         self.options: list[QRadioButton] = []
         rows = []
-        for text in map(worded, self._task.options):
+        for text in map(localized, self._task.options):
             # A radio button's own text does not wrap.
             option = factory.described(QRadioButton(), text)
             label = _OptionLabel(text, option)
@@ -257,7 +257,7 @@ class ChoiceBox(_KeyedBox):
             option.setChecked(self.given == str(number))
 
     def wrong_answer_hint(self) -> str:
-        reasons = {str(number): worded(text) for number, text in enumerate(self._task.reasons)}
+        reasons = {str(number): localized(text) for number, text in enumerate(self._task.reasons)}
         return reasons.get(self.given) or tr("Not quite. Look at the simulator, and try again.")
 
     def _choose(self, number: int) -> None:

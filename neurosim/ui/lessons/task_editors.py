@@ -21,7 +21,7 @@ from neurosim.project.schema.lesson import (
     Text,
     WrittenTask,
 )
-from neurosim.teaching.lessons.lesson_pages import reworded, worded
+from neurosim.teaching.lessons.lesson_pages import localized, with_localized
 from neurosim.teaching.lessons.measures import MEASURES
 from neurosim.ui.settings.form import labelled
 from neurosim.ui.state.session import Session
@@ -162,9 +162,9 @@ class TaskEditor:
         """Return a field for the task's text called `key`, in the current language."""
 
         def accept(text: str) -> None:
-            self._update(**{key: reworded(getattr(self.task, key), text)})
+            self._update(**{key: with_localized(getattr(self.task, key), text)})
 
-        return self._text_field(name, worded(getattr(self.task, key)), accept)
+        return self._text_field(name, localized(getattr(self.task, key)), accept)
 
     def _list_item_field(self, name: str, key: str, index: int) -> TextField:
         """Return a field for one item of the task's list of texts called `key`.
@@ -178,12 +178,12 @@ class TaskEditor:
 
         def accept(text: str) -> None:
             texts = padded()
-            texts[index] = reworded(texts[index], text)
-            while texts and not worded(texts[-1]):
+            texts[index] = with_localized(texts[index], text)
+            while texts and not localized(texts[-1]):
                 texts.pop()
             self._update(**{key: tuple(texts)})
 
-        return self._text_field(name, worded(padded()[index]), accept)
+        return self._text_field(name, localized(padded()[index]), accept)
 
     def _table_fields(self, task: TableTask, architecture: Architecture) -> list[factory.Part]:
         """Return the fields that say which part of the Steps table to fill in."""

@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from neurosim.engine.layers.spec import Form
-from neurosim.teaching.lessons.lesson_pages import worded
+from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.notation.markup import inline
 from neurosim.ui.experiments.diagnoses import DiagnosesBar
 from neurosim.ui.shell.layout import slide_layout
@@ -314,7 +314,9 @@ class WindowLayout(QWidget):
                 0,
                 self,
                 partial(
-                    self.notice.show_message, f"{number}. {worded(lesson_runner.page.title)}", False
+                    self.notice.show_message,
+                    f"{number}. {localized(lesson_runner.page.title)}",
+                    False,
                 ),
             )
 
@@ -355,7 +357,7 @@ class WindowLayout(QWidget):
         lesson_runner = self._session.lesson_runner
         is_wanted = self.slide and lesson_runner.page and self.cards["settings"].isHidden()
         ask = (
-            worded(lesson_runner.open_question.question.task.ask)
+            localized(lesson_runner.open_question.question.task.ask)
             if is_wanted and lesson_runner.open_question
             else ""
         )
