@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.engine.layers.convolution import convolution
 from neurosim.engine.layers.norm import layer_norm
 from neurosim.export.code import included_source
 from neurosim.export.code.pytorch.training import write_training_script
@@ -80,3 +81,10 @@ def test_no_layers_function_hides_a_definition_of_the_preparation():
         sources.append(included_source.included_function(explainer.numpy_function).source)
     names = Counter(name for source in sources for name in defined(source))
     assert set(names.values()) == {1}
+
+
+def test_a_layers_function_keeps_its_layout_and_loses_its_types():
+    source = included_source.included_function(convolution).source
+    assert source.startswith("def convolution(maps, filters, biases, stride, padding):\n")
+    assert "\n\n    Shapes: maps (channels, rows, columns), filters" in source
+    assert "Floats" not in source

@@ -21,6 +21,7 @@ from neurosim.language import tr
 FOLDER = Path(preparation.__file__).parent
 # The messages of these exceptions are translated, as the docstrings are.
 _ERRORS = ("Unreadable", "Unknown", "WrongUnit", "UnsureMark")
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 class _Definition(NamedTuple):
@@ -115,7 +116,8 @@ def user_texts(node: ast.AST) -> Iterator[tuple[ast.expr, str, bool]]:
             first = inner.body[0]
             docstring = ast.get_docstring(inner)
             if docstring and isinstance(first, ast.Expr):
-                yield first.value, " ".join(docstring.split()), True
+                paragraphs = [" ".join(part.split()) for part in docstring.split("\n\n")]
+                yield first.value, "\n\n".join(paragraphs), True
         elif isinstance(inner, ast.Call) and getattr(inner.func, "id", "") in _ERRORS:
             yield inner.args[0], ast.literal_eval(inner.args[0]), False
 
@@ -153,24 +155,30 @@ def _read(*paths: Path, keep_annotations: bool = True) -> _ParsedModules:
     return _ParsedModules(definitions, imports)
 
 
-class _AnnotationRemover(ast.NodeTransformer):
-    """Takes the types off arguments, results and assignments."""
-
-    def visit_arg(self, node: ast.arg) -> ast.AST:
-        return ast.arg(node.arg)
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.returns = None
-        return self.generic_visit(node)
-
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        if node.value is None:
-            return node
-        return ast.copy_location(ast.Assign([node.target], node.value), node)
-
-
 def _without_annotations(source: bytes) -> bytes:
-    return ast.unparse(_AnnotationRemover().visit(ast.parse(source))).encode()
+    """Return source without the types of arguments, results and assignments, in its own layout."""
+    annotations: list[tuple[ast.expr, bytes]] = []
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef) and node.returns:
+            annotations.append((node.returns, b" -> "))
+        elif isinstance(node, ast.arg | ast.AnnAssign) and node.annotation:
+            annotations.append((node.annotation, b": "))
+    # Cutting from the end backwards keeps the places of the remaining annotations right.
+    annotations.sort(key=lambda found: (found[0].lineno, found[0].col_offset), reverse=True)
+    lines = source.split(b"\n")
+    for annotation, sign in annotations:
+        start = annotation.lineno - 1
+        stop = annotation.end_lineno or 0
+        before = lines[start][: annotation.col_offset].removesuffix(sign)
+        after = lines[stop - 1][annotation.end_col_offset :]
+        lines[start:stop] = [before + after]
+    return re.sub(rb"(?ms)^(def \w+)\(\n(.*?)^\):", _signature_on_one_line, b"\n".join(lines))
+
+
+def _signature_on_one_line(signature: re.Match[bytes]) -> bytes:
+    """Join the arguments that only their types had spread over several lines."""
+    name, arguments = signature.groups()
+    return name + b"(" + b" ".join(arguments.split()).rstrip(b",") + b"):"
 
 
 def _names_in(node: ast.AST) -> set[str]:
@@ -199,8 +207,11 @@ def _translated(definition: _Definition) -> str:
 
 def _docstring(text: str, indent: int) -> str:
     """Return a docstring's literal, wrapped for a place that is indented by so many spaces."""
-    lines = textwrap.wrap(text, 92 - indent)
-    if len(lines) > 1:
-        # The closing quotes get a line of their own.
-        lines.append("")
-    return '"""' + f"\n{' ' * indent}".join(lines) + '"""'
+    margin = " " * indent
+    # A shape such as (positions, units) stays on one line.
+    text = re.sub(r"\w+ \([^()]*,[^()]*\)", lambda shape: shape[0].replace(" ", _NO_BREAK), text)
+    paragraphs = [textwrap.fill(paragraph, 92 - indent) for paragraph in text.split("\n\n")]
+    wrapped = "\n\n".join(paragraphs).replace(_NO_BREAK, " ")
+    # After more than one line, the closing quotes get a line of their own.
+    ending = f"\n{margin}" if "\n" in wrapped else ""
+    return '"""' + textwrap.indent(wrapped, margin).lstrip() + ending + '"""'
