@@ -132,7 +132,7 @@ class LayerControls(QWidget):
         self.units.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.units.setFixedWidth(theme.ui(34))
         factory.described(self.units, tr("Units"), tr("The number of units in this layer"))
-        self._stepper = factory.holding(
+        self._stepper = factory.container(
             factory.row(None, self.fewer, self.units, self.more, None, spacing=0)
         )
         self._box = factory.row(self._stepper, self.activation, spacing=0)

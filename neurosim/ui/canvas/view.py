@@ -47,7 +47,7 @@ class NetworkView(View):
         footer.setStretch(0, 1)
         main = factory.column(self.canvas, footer, spacing=0)
         main.setStretch(0, 1)
-        self.explanation = with_explanation(self, factory.holding(main))
+        self.explanation = with_explanation(self, factory.container(main))
         session.explaining.connect(self._on_explaining)
         self.viewpoint = ViewpointControls(session)
         self.corner = self.viewpoint

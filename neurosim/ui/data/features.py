@@ -65,7 +65,7 @@ class Features(QWidget):
             else:
                 grid.addWidget(button, index, 0, 1, _BUTTONS_IN_A_ROW)
             self.buttons[formula] = button
-        self._slot.fill(factory.holding(grid))
+        self._slot.fill(factory.container(grid))
 
     def _add_typed(self, text: str) -> None:
         formula = text.strip()

@@ -39,7 +39,9 @@ class DataPanel(SettingsPanel):
         self.credit = factory.label(style="faint")
         tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
         self.formula = factory.described(TextField(self._set_formula), tr("Formula"), tip)
-        self._formula_row = factory.holding(factory.row(factory.label(tr("Formula")), self.formula))
+        self._formula_row = factory.container(
+            factory.row(factory.label(tr("Formula")), self.formula)
+        )
         kind_settings = [key for kind in all_kinds().values() for key in kind.settings]
         # Several kinds of data can be sequences, so the number of positions belongs to none.
         self.source_form = SettingsForm(session, [*_GENERATOR_SETTINGS, *kind_settings, "context"])
@@ -55,7 +57,7 @@ class DataPanel(SettingsPanel):
         self.augmentation_form = SettingsForm(session, _AUGMENTATION_SETTINGS)
         self.preview = AugmentationPreview(session)
         note = factory.label(tr("Only training rows are altered, anew in each epoch."), "faint")
-        augmentation = factory.holding(factory.column(self.augmentation_form, self.preview, note))
+        augmentation = factory.container(factory.column(self.augmentation_form, self.preview, note))
         self.folds = {
             "features": Fold(tr("Features"), self.features),
             "augmentation": Fold(tr("Augmentation"), augmentation),

@@ -95,7 +95,7 @@ class PredictView(View):
             name = pretty(data.columns[column])
             unit = data.unit(column)
             rows.append(labelled(f"{name} ({unit})" if unit else name, field))
-        self._form.setWidget(factory.holding(factory.column(*rows, None)))
+        self._form.setWidget(factory.container(factory.column(*rows, None)))
 
     def _make_field(self, data: Data, column: int) -> TextField | Choice:
         """Return a list for a category, and a text field for a number, a token or a sentence."""

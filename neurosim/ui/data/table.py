@@ -33,7 +33,7 @@ class DataView(View):
         self.encoded = factory.tool(tr("As the network sees it"), self.refresh, tip)
         self.encoded.setCheckable(True)
         copy = copy_button(self.table, session.say)
-        self.corner = factory.holding(
+        self.corner = factory.container(
             factory.row(self.add, self.delete, self.encoded, copy, spacing=0)
         )
         self.setLayout(factory.column(self.table))

@@ -63,7 +63,7 @@ class TruthTable(factory.Slot):
             button = factory.button("0", flip, tr("Click to change this row's target"))
             grid.addWidget(button, row + 1, len(inputs))
             self.buttons.append(button)
-        self.fill(factory.holding(grid, "box"))
+        self.fill(factory.container(grid, "box"))
 
     def _flip(self, row: int, target: int) -> None:
         data = self._session.project.data

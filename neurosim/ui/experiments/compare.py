@@ -53,7 +53,7 @@ class CompareView(View):
         plots = factory.row(self.overlay, self.thumbnails, margin=4)
         plots.setStretch(0, 1)
         plots.setStretch(1, 1)
-        self.plots = factory.holding(plots)
+        self.plots = factory.container(plots)
         self.picture = self.plots
         self.hint = factory.hint(
             tr("Train a few runs. Those ticked in the Runs table are compared here.")

@@ -48,7 +48,7 @@ class DiagnosesBar(QWidget):
             self.title, self.evidence, self.remedy, self.next, self.dismiss, spacing=10, margin=6
         )
         row.setStretch(1, 1)
-        self.setLayout(factory.row(factory.holding(row, "task")))
+        self.setLayout(factory.row(factory.container(row, "task")))
         self.setAccessibleName(tr("Diagnoses"))
         self.hide()
 

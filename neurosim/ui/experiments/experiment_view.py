@@ -101,7 +101,7 @@ class ExperimentView(View, Generic[AnyJob]):
         field = factory.described(TextField(accept), label, tip)
         field.setFixedWidth(theme.ui(62))
         self.numbers[name] = field
-        return factory.holding(factory.row(factory.label(label, wrap=False), field))
+        return factory.container(factory.row(factory.label(label, wrap=False), field))
 
     def showEvent(self, event: QShowEvent) -> None:
         # The experiment watches the window, so that its job ends when the window closes.
@@ -137,7 +137,7 @@ class ExperimentView(View, Generic[AnyJob]):
     def _rebuild_form(self) -> None:
         self.values = {}
         lines = [self._make_line(name) for name in self.experiment.typed]
-        self.form.fill(factory.holding(factory.column(*lines, spacing=4)))
+        self.form.fill(factory.container(factory.column(*lines, spacing=4)))
 
     def _make_line(self, name: str) -> QBoxLayout:
         """Return a setting's line: a list to swap it, its values, and a button to remove it."""

@@ -65,7 +65,7 @@ class RaceView(ExperimentView[Race]):
         plots = factory.row(self.overlay, self.thumbnails)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
-        self.plots = factory.holding(plots)
+        self.plots = factory.container(plots)
         self.picture = self.plots
         self.hint = factory.hint(tr("Choose a setting and a few values, and start the race."))
         self._lay_out(seeds_field)

@@ -122,7 +122,7 @@ class TuningView(ExperimentView[Tuning]):
                 LegendEntry(tr("held out"), theme.colours.accent, "s"),
             ]
         )
-        diagram = factory.holding(factory.column(self._folds_diagram, legend, spacing=2))
+        diagram = factory.container(factory.column(self._folds_diagram, legend, spacing=2))
         diagram.setFixedSize(theme.ui(190), theme.ui(84))
         top = factory.row(form, diagram, spacing=12)
 

@@ -54,7 +54,7 @@ class CellView(View):
         self.filters = factory.menu_tool(
             tr("Filters"), self._fill_filters, tr("Try a well-known filter")
         )
-        self.corner = factory.holding(
+        self.corner = factory.container(
             factory.row(self.about, self.channels, self.filters, self.formula, spacing=2)
         )
         layout = factory.column(self.grids, self.explanation, self.sentence, spacing=2, margin=7)

@@ -45,7 +45,7 @@ class ExplanationView(View):
         self._curve = _ActivationCurve(session)
         self._box = factory.row(self.page, self._curve)
         self._box.setContentsMargins(theme.px(9), theme.px(4), theme.px(5), theme.px(1))
-        layout = factory.row(factory.holding(self._box, "box"))
+        layout = factory.row(factory.container(self._box, "box"))
         layout.setContentsMargins(8, 0, 8, 8)
         self.setLayout(layout)
         self.setMinimumHeight(theme.ui(60))

@@ -33,7 +33,7 @@ class LayerView(View):
         )
         self.backward.setCheckable(True)
         self.weight = WeightChoice(session)
-        self.corner = factory.holding(factory.row(self.backward, self.weight, spacing=0))
+        self.corner = factory.container(factory.row(self.backward, self.weight, spacing=0))
 
     def refresh(self) -> None:
         session = self.session

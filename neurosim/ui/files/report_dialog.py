@@ -91,7 +91,7 @@ class ReportDialog(QDialog):
             dialogs.button_row(self, save, tr("Close")),
         )
         left.setStretchFactor(self.words, 1)
-        side = factory.holding(left)
+        side = factory.container(left)
         side.setFixedWidth(theme.ui(380))
         preview = factory.scrolling(factory.column(self.paper), tr("Preview"))
         self.setLayout(factory.row(side, preview, margin=14, spacing=14))

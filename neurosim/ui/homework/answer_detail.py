@@ -48,7 +48,7 @@ class AnswerDetail(QWidget):
         # A file's name must not make the list wider than the panel.
         self.versions.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         caption = factory.label(tr("The hand-in that counts"), "strong")
-        self._versions_row = factory.holding(factory.column(caption, self.versions, spacing=2))
+        self._versions_row = factory.container(factory.column(caption, self.versions, spacing=2))
         tip = tr("Press Enter to go on. Leave it empty for the automatic points.")
         self.points = factory.described(
             _PointsField(lambda text: self._award(points=text, comment=None)), tr("Points"), tip
@@ -63,7 +63,7 @@ class AnswerDetail(QWidget):
         )
         self._points_label = factory.label(style="strong", wrap=False)
         line = factory.row(self._points_label, self.points, self._out_of, None)
-        self._award_fields = factory.holding(factory.column(line, self.comment))
+        self._award_fields = factory.container(factory.column(line, self.comment))
         self.text.setMinimumHeight(theme.ui(90))
         about = factory.column(self.name, self.notes, self.ask, self.text)
         about.setStretch(3, 1)

@@ -96,7 +96,7 @@ class HandOutDialog(QDialog):
             dialogs.button_row(self, save),
         )
         options.setStretch(1, 1)
-        left = factory.holding(options)
+        left = factory.container(options)
         left.setFixedWidth(theme.ui(440))
         top = factory.row(factory.label(tr("Preview"), "strong", wrap=False), self.student, None)
         preview = factory.column(top, factory.scrolling(factory.column(self.paper), tr("Paper")))

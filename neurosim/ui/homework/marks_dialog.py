@@ -51,7 +51,7 @@ class MarksDialog(QDialog):
         self.detail = AnswerDetail(marking)
         self._source = RegisterSource(marking)
         self._pages = QStackedWidget()
-        self._pages.addWidget(factory.holding(factory.row(self.table, self.detail, spacing=12)))
+        self._pages.addWidget(factory.container(factory.row(self.table, self.detail, spacing=12)))
         self._pages.addWidget(self.mistakes)
         self._tabs = [
             factory.tool(text, partial(self._show_tab, page), style="tab")

@@ -212,7 +212,7 @@ class LessonEditor(View):
             ),
             height=100,
         )
-        return Fold(tr("The whole lesson"), factory.holding(factory.column(title, note)))
+        return Fold(tr("The whole lesson"), factory.container(factory.column(title, note)))
 
     def _same_numbers_box(self) -> QWidget:
         text = tr("The same weights for all")

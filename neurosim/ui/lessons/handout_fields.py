@@ -20,7 +20,7 @@ def handout_fields(page: Page, set_page: Callable[..., object]) -> Fold:
         factory.label(tr("In a student's project")),
         _in_project_choice(page, set_page),
     )
-    return Fold(tr("When it is handed out"), factory.holding(fields))
+    return Fold(tr("When it is handed out"), factory.container(fields))
 
 
 def _short_text_field(page: Page, set_page: Callable[..., object]) -> QPlainTextEdit:

@@ -44,7 +44,7 @@ class LessonView(View):
             lambda: session.lesson_runner.set_editing(True),
             tr("Go back to writing the lesson"),
         )
-        self.corner = factory.holding(factory.row(None, self.edit, self.again, spacing=0))
+        self.corner = factory.container(factory.row(None, self.edit, self.again, spacing=0))
         self._slot = factory.Slot()
         layout = factory.column(
             self._slot, factory.row(self.previous, None, self.next, margin=9), spacing=0

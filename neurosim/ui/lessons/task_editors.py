@@ -128,7 +128,7 @@ class TaskEditor:
             for index, condition in enumerate(task.when):
                 parts += self._condition_fields(index, condition)
         parts.append(self._number_field(tr("Points"), "points", read_number))
-        self.widget = factory.holding(factory.column(*parts, margin=8, spacing=4), "task")
+        self.widget = factory.container(factory.column(*parts, margin=8, spacing=4), "task")
 
     def _update(self, **values: Any) -> None:
         """Change some fields of the task, and report the result."""

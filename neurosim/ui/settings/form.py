@@ -29,7 +29,7 @@ def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
     label.setToolTip(factory.as_tip(tip))
     layout = factory.row(label, factory.described(field, text, tip))
     layout.setStretch(0, 1)
-    return factory.holding(layout)
+    return factory.container(layout)
 
 
 class SettingsForm(QWidget):

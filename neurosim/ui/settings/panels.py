@@ -84,7 +84,7 @@ class NetworkPanel(SettingsPanel):
         while len(self._rows) <= depth:
             name = factory.label(wrap=False)
             controls = LayerControls(session, len(self._rows) + INPUTS)
-            row = factory.holding(factory.row(name, None, controls, spacing=0))
+            row = factory.container(factory.row(name, None, controls, spacing=0))
             self._layers.addWidget(row)
             self._rows.append((row, name, controls))
         for layer, (row, name, controls) in enumerate(self._rows, INPUTS):

@@ -95,4 +95,4 @@ def _licence_browser() -> QWidget:
     )
     titles.currentTextChanged.connect(lambda title: page.setPlainText(texts[title]))
     titles.setCurrentRow(0)
-    return factory.holding(factory.row(titles, page, spacing=12, margin=8), "card")
+    return factory.container(factory.row(titles, page, spacing=12, margin=8), "card")

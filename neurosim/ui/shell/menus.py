@@ -61,7 +61,7 @@ class Menus(QMenuBar):
             self._fill_slide_layouts,
             tr("The keys 1 to 6 pick what the class sees"),
         )
-        self.corner_buttons = factory.holding(
+        self.corner_buttons = factory.container(
             factory.row(self._slide_button, lessons, free_play, margin=2)
         )
         for menu in self.findChildren(QMenu):

@@ -165,7 +165,7 @@ class StartScreen(QWidget):
             factory.tool(each.name, partial(window.language_wanted.emit, code))
             for code, each in LANGUAGES.items()
         ]
-        card = factory.holding(
+        card = factory.container(
             factory.column(*side, None, factory.row(*languages, None), margin=14, spacing=8), "card"
         )
         card.setFixedWidth(theme.ui(250))

@@ -254,14 +254,14 @@ class MainWindow(WindowProtocol):
         project_page = factory.column(self.transport, self.window_layout, spacing=0)
         project_page.setStretch(1, 1)
         self._pages = QStackedWidget()
-        self._pages.addWidget(factory.holding(project_page))
+        self._pages.addWidget(factory.container(project_page))
         self.warning = factory.label(style="bad")
         close = factory.tool("×", partial(self.warn, ""), tr("Close this message"))
-        self._warning_bar = factory.holding(factory.row(self.warning, close, margin=6))
+        self._warning_bar = factory.container(factory.row(self.warning, close, margin=6))
         self.head = factory.column(spacing=0)
         whole = factory.column(self.head, self._warning_bar, self._pages, spacing=0)
         whole.setStretch(2, 1)
-        return factory.holding(whole)
+        return factory.container(whole)
 
     def _show_title(self) -> None:
         mark = "• " if self.documents.is_at_risk else ""

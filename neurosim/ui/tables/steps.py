@@ -34,7 +34,7 @@ class StepsView(View):
             tr("Show me"), lambda: session.lesson_runner.reveal(), tr("Fill in this number for me")
         )
         copy = copy_button(self.table, session.say)
-        self.corner = factory.holding(
+        self.corner = factory.container(
             factory.row(None, self.show_me, self.predict, copy, spacing=0)
         )
         self.setLayout(factory.column(self.table))

@@ -170,7 +170,7 @@ def _add_parts(
     return layout
 
 
-def holding(layout: QLayout, style: str = "") -> QWidget:
+def container(layout: QLayout, style: str = "") -> QWidget:
     """Return a plain widget that contains a layout. `style` is box, task or card."""
     widget = QWidget()
     widget.setObjectName(style)
@@ -188,7 +188,7 @@ def scrolling(layout: QLayout, name: str = "") -> QScrollArea:
     area.setAccessibleName(name)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.TabFocus if name else Qt.FocusPolicy.NoFocus)
-    inner = holding(layout)
+    inner = container(layout)
     area.setWidget(inner)
     inner.setAutoFillBackground(False)
     return area

@@ -39,7 +39,7 @@ class ImportDialog(TableDialog):
 
         self.notes = factory.label()
         notes_area = factory.scrolling(factory.column(self.notes, None, margin=8), tr("Notes"))
-        notes_box = factory.holding(factory.column(notes_area), "box")
+        notes_box = factory.container(factory.column(notes_area), "box")
         notes_box.setFixedHeight(theme.ui(104))
         self.lay_out(self._table_options(), self.hint, self.table, self._cell_options(), notes_box)
 
@@ -63,7 +63,7 @@ class ImportDialog(TableDialog):
 
         self.header = HeaderChoice(lambda line: self._read_again(with_header(self._choices, line)))
         name = factory.label(tr("Header"), wrap=False)
-        self._header_box = factory.holding(factory.row(name, self.header))
+        self._header_box = factory.container(factory.row(name, self.header))
 
         parts = self.series, self.totals, self._sheet_box, self._header_box
         return factory.row(self.count, None, *parts, spacing=16)
@@ -164,4 +164,4 @@ class ImportDialog(TableDialog):
 def _labelled(name: str, field: QWidget, tip: str) -> QWidget:
     field.setFixedWidth(theme.ui(150))
     label = factory.label(name, wrap=False)
-    return factory.holding(factory.row(label, factory.described(field, name, tip)))
+    return factory.container(factory.row(label, factory.described(field, name, tip)))

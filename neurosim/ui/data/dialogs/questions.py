@@ -147,7 +147,7 @@ class QuestionsDialog(QDialog):
                 options.append(button)
             group.idToggled.connect(lambda: self._pick(number, group.checkedId()))
         parts = factory.column(factory.label(question.text), *options, spacing=4, margin=10)
-        return factory.holding(parts, "box")
+        return factory.container(parts, "box")
 
     def _pick(self, number: int, answer_index: int | None) -> None:
         self._picked[number] = answer_index

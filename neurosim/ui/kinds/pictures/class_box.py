@@ -70,7 +70,7 @@ class ClassBox(DropZone):
             factory.tool(tr("Paste"), self._paste),
             factory.tool("×", self.removal_wanted.emit, tr("Remove the class")),
         )
-        card = factory.holding(factory.column(heading, self.gallery, spacing=2, margin=8), "card")
+        card = factory.container(factory.column(heading, self.gallery, spacing=2, margin=8), "card")
         self.setLayout(factory.column(card))
         self.name.installEventFilter(self)
         self.gallery.installEventFilter(self)

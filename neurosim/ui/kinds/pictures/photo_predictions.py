@@ -78,7 +78,7 @@ class PredictionsDialog(QDialog):
         self.gallery = Gallery(tr("Pictures"))
         self.gallery.present(len(rows), self._tile)
         self.gallery.picked = self._choose
-        card = factory.holding(factory.column(self.gallery, margin=6), "card")
+        card = factory.container(factory.column(self.gallery, margin=6), "card")
         self.notes = QPlainTextEdit("\n".join(album.notes), readOnly=True, tabChangesFocus=True)
         factory.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(64))
         save = partial(dialogs.guarded, self, self._save)

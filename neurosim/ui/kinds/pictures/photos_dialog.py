@@ -146,7 +146,7 @@ class PhotosDialog(DataDialog):
         self.sortings = factory.described(Choice(self._sort_again), tr("Classes"), tip)
         self.sortings.setFixedWidth(theme.ui(220))
         label = factory.label(tr("Classes"), wrap=False)
-        self._sortings_box = factory.holding(factory.row(label, self.sortings))
+        self._sortings_box = factory.container(factory.row(label, self.sortings))
 
         controls = self.slider, self.side, self.colours, self.inputs, None, self._sortings_box
         return factory.row(factory.label(name, wrap=False), *controls, spacing=10)

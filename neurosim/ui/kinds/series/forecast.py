@@ -64,7 +64,7 @@ class SeriesView(PlotView):
         self.zoom = factory.tool(tr("Zoom in"), self.refresh, tip)
         self.zoom.setCheckable(True)
         name = factory.label(tr("Forecast"), "faint", wrap=False)
-        self.corner = factory.holding(factory.row(name, self.ahead, self.zoom))
+        self.corner = factory.container(factory.row(name, self.ahead, self.zoom))
 
         colours = theme.colours
         self._validation_band = self.add(ShadedBand(theme.colour(colours.accent, 0.07)))

@@ -57,7 +57,7 @@ class PlotView(View):
         self.legend = Legend()
         self._plot_and_legend = factory.column(self.plot, self.legend, spacing=0)
         self._plot_and_legend.setStretch(0, 1)
-        self.picture = factory.holding(self._plot_and_legend)
+        self.picture = factory.container(self._plot_and_legend)
         control_rows = [factory.row(*controls, spacing=2, margin=2)] if controls else []
         self.main_layout = factory.column(*control_rows, self.picture, None, spacing=0, margin=2)
         self.setLayout(self.main_layout)

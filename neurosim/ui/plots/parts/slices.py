@@ -54,7 +54,7 @@ class SliceControls(QWidget):
             tr("Other inputs"), self._toggle_sliders, tr("Set the inputs that are on neither axis")
         )
         self.others.setCheckable(True)
-        top = factory.holding(factory.row(*self.axes, None, self.others, spacing=0))
+        top = factory.container(factory.row(*self.axes, None, self.others, spacing=0))
         # The sliders, by their column of the data.
         self.sliders: dict[int, _InputSlider] = {}
         self._slider_area = factory.scrolling(QGridLayout())
@@ -117,7 +117,7 @@ class SliceControls(QWidget):
             grid.addWidget(label, row, 2)
             grid.setRowMinimumHeight(row, theme.ui(_SLIDER_HEIGHT))
             self.sliders[column] = _InputSlider(slider, label, values)
-        self._slider_area.setWidget(factory.holding(grid))
+        self._slider_area.setWidget(factory.container(grid))
         rows_in_sight = min(len(held), _SLIDERS_IN_SIGHT)
         self._slider_area.setFixedHeight(theme.ui(_SLIDER_HEIGHT) * rows_in_sight + 2)
 

@@ -39,7 +39,7 @@ class FittedCurveView(PointsView):
         self.by_unit.setCheckable(True)
         self.brush = Brush(self, y_is_target=True)
         self.targets = plotted_target_choice(session)
-        below = factory.holding(factory.row(None, self.by_unit))
+        below = factory.container(factory.row(None, self.by_unit))
         self.add_controls(self.brush, self.targets, below)
 
         self.curve = self.add_line(theme.colours.accent, 2.5)

@@ -51,7 +51,7 @@ class CodePlaneView(PointsView):
         hint = factory.label(tr("Drag across the plane to decode each point."), "faint")
         side_layout = factory.column(hint, self.place, self.image, self.table, None)
         side_layout.setStretchFactor(self.table, 100)
-        side_panel = factory.holding(side_layout)
+        side_panel = factory.container(side_layout)
         side_panel.setFixedWidth(theme.ui(_SIDE_PANEL_WIDTH))
 
         self.main_layout.setDirection(QBoxLayout.Direction.LeftToRight)

@@ -60,7 +60,7 @@ class Card(QWidget):
         parts = (*self.tabs.values(), self.more, None, self._corner)
         head = factory.row(*parts, *([self.enlarge] if can_enlarge else []), spacing=4)
         head.setContentsMargins(theme.ui(8), 0, theme.ui(4), 0)
-        self._head = factory.holding(head, "cardHead")
+        self._head = factory.container(head, "cardHead")
         self._head.setFixedHeight(theme.ui(33))
         self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout()

@@ -96,7 +96,7 @@ class WindowLayout(QWidget):
         self.question.setTextFormat(Qt.TextFormat.RichText)
         layout = factory.column(self.question, self.views, self.diagnoses)
         layout.setStretch(1, 1)
-        self._work = factory.holding(layout)
+        self._work = factory.container(layout)
         self.across = _splitter(_HORIZONTAL, {settings: theme.ui(282), self._work: 1060})
         self.across.setStretchFactor(0, 0)
         self._splitters = self.across, self.views, self.middle, self.right
