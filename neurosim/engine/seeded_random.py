@@ -1,4 +1,4 @@
-"""Random numbers that can be found again: each has an address, so any moment can be replayed.
+"""Random numbers that can be found again: each has an address, so any step can be replayed.
 
 Only the bit generator's raw words are used, since NumPy keeps those the same in every version.
 """

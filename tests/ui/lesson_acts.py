@@ -162,7 +162,7 @@ def type_filter(*texts):
         grids = pane(window, "cell").grids
         for source, text in enumerate(texts):
             grids.repaint()
-            boxes = [box for box, q in grids.spots if q.kind == "weight"]
+            boxes = [box for box, q in grids.hit_regions if q.kind == "weight"]
             click(grids, boxes[source].center())
             type_in(None, text)
 

@@ -30,7 +30,7 @@ class Push(NamedTuple):
     is_left_out: bool = False
 
 
-class _WordCounts:
+class _CountedWordInputs:
     """How words stand in the inputs of a network that has one input for the count of each."""
 
     def __init__(self, compiled: CompiledProject) -> None:
@@ -70,10 +70,10 @@ class _TokenSequence:
         rows[:, 0] = np.arange(len(rows))
 
 
-def _word_inputs(compiled: CompiledProject) -> _WordCounts | _TokenSequence:
+def _word_inputs(compiled: CompiledProject) -> _CountedWordInputs | _TokenSequence:
     if compiled.architecture.sequence_length:
         return _TokenSequence(compiled)
-    return _WordCounts(compiled)
+    return _CountedWordInputs(compiled)
 
 
 def with_sentence(compiled: CompiledProject, cells: Array, sentence: str) -> Rows:

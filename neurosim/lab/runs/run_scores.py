@@ -37,7 +37,7 @@ class Scores(NamedTuple):
     # Laid out as one epoch of the curves is: [set, score].
     values: Array
     rmse: Array
-    # They come from the curves' sample, or from an earlier moment.
+    # They come from the curves' sample, or from an earlier step.
     is_estimate: bool = False
 
     def report(self, set_index: int) -> SetScores | None:
@@ -150,7 +150,7 @@ def replaying_probabilities(run: Run) -> Iterator[None]:
     scorer = CurveScorer(run.compiled)
     for epoch in missing_epochs(run):
         yield from _seek_in_slices(run, replayer, epoch * run.compiled.per_epoch)
-        # Except at the start, the curves' point comes before a change made at that moment.
+        # Except at the start, the curves' point comes before a change made at that step.
         if not epoch:
             replayer.apply_change()
         probabilities = scorer.score([replayer.trainer.effective_weights]).probabilities

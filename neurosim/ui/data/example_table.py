@@ -37,7 +37,7 @@ class ExampleTableSource(CellSource):
         self._compiled = session.snapshot.compiled
         self._data = session.project.data
         self._kind = kind_ui(self._data)
-        # A painting shows the moment for which this source was made, even if that has passed.
+        # A painting shows the snapshot for which this source was made, even if that has passed.
         self._snapshot = session.snapshot
         self._is_racing = session.playback.racing
         self.rows = len(self._data.rows)

@@ -52,7 +52,7 @@ class FavouritesView(View):
         self.rows = np.zeros(0, int)
         self.values = np.zeros(0)
         self._units = np.zeros(0, int)
-        # The moment and the unit for which those were found.
+        # The snapshot and the unit for which those were found.
         self._found_for: object = None
         self.heading = factory.label(style="faint")
         self.gallery = Gallery(tr("Examples"))

@@ -30,7 +30,7 @@ class Grids(QWidget):
         super().__init__()
         self.shown = WindowCalculation("", [], [], "")
         # Where each number was last painted.
-        self.spots: list[tuple[QRectF, Quantity]] = []
+        self.hit_regions: list[tuple[QRectF, Quantity]] = []
         self._digits = 4
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr("This cell"))
@@ -43,7 +43,7 @@ class Grids(QWidget):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        for box, quantity in self.spots:
+        for box, quantity in self.hit_regions:
             if box.contains(event.position()):
                 self.picked.emit(quantity, box)
                 return
@@ -55,7 +55,7 @@ class Grids(QWidget):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self.spots = []
+        self.hit_regions = []
         grids = self.shown.grids
         if not grids:
             return
@@ -106,7 +106,7 @@ class Grids(QWidget):
                 painter.setPen(theme.pen(colours.accent, 2.5))
                 painter.drawRect(cell_box.adjusted(1, 1, -1, -1))
             if number.quantity:
-                self.spots.append((cell_box, number.quantity))
+                self.hit_regions.append((cell_box, number.quantity))
         painter.setPen(theme.pen(colours.faint))
         painter.drawRect(box)
 
@@ -149,7 +149,7 @@ class Grids(QWidget):
             inner.setWidth(inner.width() - painter.fontMetrics().horizontalAdvance(text) - 4)
             _write(painter, inner, name, 12, faint=not is_result, align=_LEFT)
             if number.quantity:
-                self.spots.append((line, number.quantity))
+                self.hit_regions.append((line, number.quantity))
 
 
 def _text(value: float | None, digits: int) -> str:

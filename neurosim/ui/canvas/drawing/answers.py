@@ -26,7 +26,7 @@ _RIGHT_PAD = 4
 _LEAST_WRITTEN_SHARE = 0.005
 
 
-class _AnswerLine(NamedTuple):
+class _OutputCaption(NamedTuple):
     """One line of text beside an output, and the number in it, if it has one."""
 
     text: str
@@ -94,36 +94,38 @@ class AnswerDrawing(Drawing):
 
     def _answer_lines(
         self, output: Quantity, has_target: bool, is_only_output: bool
-    ) -> list[_AnswerLine]:
+    ) -> list[_OutputCaption]:
         name = self.formatter.unit_class(output.unit)
         unscaled = self.unscaled_text(output)
         if unscaled is None:
-            lines = [_AnswerLine(name)] if name else []
+            lines = [_OutputCaption(name)] if name else []
         else:
             lines = [
-                _AnswerLine(f"{name or self.formatter.output} = {unscaled}", output),
-                _AnswerLine(tr("scaled {value}", value=self.number_text(output)), output),
+                _OutputCaption(f"{name or self.formatter.output} = {unscaled}", output),
+                _OutputCaption(tr("scaled {value}", value=self.number_text(output)), output),
             ]
         if has_target and self.architecture.head(output.unit).units <= _MOST_TARGETS:
             target = output.like("target")
             value = self.unscaled_text(target) or self.number_text(target)
-            lines.insert(1, _AnswerLine(tr("target {value}", value=value), target))
+            lines.insert(1, _OutputCaption(tr("target {value}", value=value), target))
         if has_target and is_only_output:
             loss = self.quantity("loss")
-            lines.append(_AnswerLine(tr("loss {value}", value=self.number_text(loss)), loss))
+            lines.append(_OutputCaption(tr("loss {value}", value=self.number_text(loss)), loss))
         return lines
 
-    def _wrapped(self, lines: list[_AnswerLine], width: float) -> list[_AnswerLine]:
+    def _wrapped(self, lines: list[_OutputCaption], width: float) -> list[_OutputCaption]:
         """Move the number of each line that is too wide under its word, so that it is never cut."""
-        wrapped: list[_AnswerLine] = []
+        wrapped: list[_OutputCaption] = []
         for line in lines:
             if line.quantity and self.text_width(line.text, NORMAL) > width:
-                wrapped += [_AnswerLine(part, line.quantity) for part in line.text.rsplit(" ", 1)]
+                wrapped += [
+                    _OutputCaption(part, line.quantity) for part in line.text.rsplit(" ", 1)
+                ]
             else:
                 wrapped.append(line)
         return wrapped
 
-    def _draw_answer_line(self, box: QRectF, line: _AnswerLine) -> None:
+    def _draw_answer_line(self, box: QRectF, line: _OutputCaption) -> None:
         text, q = line
         if q and self.text_width(text, NORMAL) > box.width():
             return

@@ -1,6 +1,6 @@
 """Thirty students click everything: seeded random actions on the real window, also as it trains.
 
-For a long run: RANDOM_ACTIONS=5000 scripts/test tests/ui/test_random_use.py
+For a long run: RANDOM_ACTIONS=5000 scripts/test tests/ui/shell/test_random_use.py
 """
 
 import os

@@ -135,7 +135,7 @@ def test_the_confusion_matrix_counts_and_lists_and_keeps_the_test_set_sealed(ope
     assert sum(int(cell) for row in d.cells(view.matrix) for cell in row[1:4]) == 30
 
 
-FAULTS = Path(__file__).parents[1] / "data" / "faults"
+FAULTS = Path(__file__).parents[2] / "data" / "faults"
 
 
 def opened(window, path, *replies):

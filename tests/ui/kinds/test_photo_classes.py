@@ -10,7 +10,7 @@ from neurosim.project.presets.defaults import project_for
 from tests.data.test_photo_classes import read, write
 from tests.photos import BROUGHT, fruit, save
 from tests.ui import driving as d
-from tests.ui.test_photos import classes, drop
+from tests.ui.kinds.test_photos import classes, drop
 
 AMBIGUOUS = "train/cat/{}.jpg train/dog/{}.jpg test/{}.jpg:3"
 

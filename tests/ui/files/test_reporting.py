@@ -14,7 +14,7 @@ from neurosim.project.presets.defaults import project_for
 from neurosim.ui.files.report_dialog import ReportDialog
 from tests.export.test_files import pdf_text
 from tests.ui import driving as d
-from tests.ui.test_lab import brief
+from tests.ui.experiments.test_experiments import brief
 
 
 def lit(view):

@@ -19,7 +19,7 @@ from neurosim.ui.files.report_dialog import ReportDialog
 from neurosim.ui.state import unsaved
 from neurosim.ui.state.commands.data_edits import change_data
 from tests.ui import driving as d
-from tests.ui.test_lab import brief, rest
+from tests.ui.experiments.test_experiments import brief, rest
 
 
 def asked(window):

@@ -19,9 +19,9 @@ from neurosim.ui.experiments.experiment_state import restart_with
 from neurosim.ui.state import score_meter
 from tests.lab.test_run_scores import by_hand, moons
 from tests.ui import driving as d
-from tests.ui.test_lab import columns, rest
+from tests.ui.experiments.test_experiments import columns, rest
 
-RELEASED = Path(__file__).parents[1] / "project" / "formats" / "2-threshold.neurosim"
+RELEASED = Path(__file__).parents[2] / "project" / "formats" / "2-threshold.neurosim"
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from neurosim.ui.files.worksheet_dialog import WorksheetDialog
 from neurosim.ui.shell.commands import write_lesson
 from tests.projects import TABLES
 from tests.ui import driving as d
-from tests.ui.test_lab import brief, columns
+from tests.ui.experiments.test_experiments import brief, columns
 
 IRIS = ("Data", "Real data sets", "Iris flowers")
 

@@ -39,7 +39,7 @@ from tests.ui.driving import (
     wait_until,
 )
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 def swipe(widget, place, *turns):

@@ -117,7 +117,7 @@ def test_arrow_keys_slide_the_filter_and_its_weights_are_typed_in_its_grid(open_
     press(window, "Right", "Down")
     assert view.about.text() == "m₁[2,2]"
     view.grids.repaint()
-    click(view.grids, next(box for box, q in view.grids.spots if q.kind == "weight").center())
+    click(view.grids, next(box for box, q in view.grids.hit_regions if q.kind == "weight").center())
     type_in(None, "-3")
     assert (grids(window)[0][1], view.about.text()) == ([-3, 1, -1, 1], "m₁[2,2]")
 
