@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from neurosim.engine.layers import INPUTS
-from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.engine.layers.spec import Form
 from neurosim.language import tr
 from neurosim.teaching.exercises.blanks import Blank
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Kind, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.teaching.step_table import StepTable
-from neurosim.teaching.vocabulary import activation_names, kind_words
+from neurosim.teaching.vocabulary import activation_names
 
 MOST_PRINTED_WEIGHTS = 2000
 
@@ -67,7 +67,7 @@ def shown(table: StepTable, blank: Blank) -> str:
 def layer_title(formatter: NotationFormatter, layer: int) -> str:
     """Return a layer's name, followed by its kind and its activation."""
     spec = formatter.architecture.specs[layer]
-    words = [] if spec.has_own_units else [*kind_words(spec)]
+    words = EXPLAINERS[spec.kind].table_words(spec)
     if spec.has_activation:
         words.append(activation_names(formatter.architecture, layer))
     name = tr("Neuron") if formatter.compiled.is_neuron else formatter.layer_name(layer)
@@ -89,15 +89,10 @@ def weight_grids(
         if kind == "new":
             title = f"{tr('New weights')} – {title}"
         sources = range(spec.rows)
-        if isinstance(spec, ConvolutionSpec):
-            # These are the sources in the order that a filter is written, even if it is flipped.
-            filters = spec.to_file(np.tile(np.arange(spec.bias_row)[:, None], spec.columns))
-            for unit, channel in np.ndindex(filters.shape[:2]):
-                source_map = formatter.map_name(spec.sources[0], channel)
-                name = f"{formatter.weight}({source_map}→{formatter.map_name(layer, unit)})"
-                written = filters[unit, channel].tolist()
-                rows = [[weight(layer, unit, source) for source in row] for row in written]
-                yield from _filled(NumberTable(f"{title}; {name}", (), rows))
+        if grids := EXPLAINERS[spec.kind].weight_grids(formatter, layer):
+            for grid in grids:
+                rows = [[weight(layer, grid.column, row) for row in line] for line in grid.lines]
+                yield from _filled(NumberTable(f"{title}; {grid.name}", (), rows))
             sources = sources[spec.bias_row :]
             title = tr("Bias")
         if formatter.compiled.is_neuron:

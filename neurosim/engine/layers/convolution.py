@@ -26,7 +26,7 @@ from neurosim.engine.layers.sliding_window import (
     as_maps,
     pair,
 )
-from neurosim.engine.layers.spec import Names, cell_in
+from neurosim.engine.layers.spec import FilterShape, Names, cell_in
 from neurosim.language import show_shape, tr
 
 
@@ -196,6 +196,13 @@ class ConvolutionSpec(SlidingWindowSpec):
     @property
     def is_linear(self) -> bool:
         return True
+
+    @property
+    def filter_shape(self) -> FilterShape:
+        return FilterShape(self.input_shapes[0][0], *self.window.size)
+
+    def weights_as_maps(self, weights: Array, input_maps: tuple[int, ...]) -> Array:
+        return self.to_file(weights)
 
     def source_name(self, names: Names, layer: int, row: int) -> str:
         if row >= self.bias_row:

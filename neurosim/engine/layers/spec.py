@@ -49,6 +49,14 @@ class ReceptiveField(NamedTuple):
     columns: range
 
 
+class FilterShape(NamedTuple):
+    """The shape of one filter, which has a grid of weights for each channel that it reads."""
+
+    channels: int
+    height: int
+    width: int
+
+
 class Names(Protocol):
     """The names that the user's notation gives to the parts of a network."""
 
@@ -204,6 +212,18 @@ class LayerSpec:
     def input_field(self, field: ReceptiveField) -> ReceptiveField:
         """Return the block of the maps that it reads, on which a block of its own maps depends."""
         return field
+
+    @property
+    def filter_shape(self) -> FilterShape | None:
+        """The shape of each column of weights, if it is a filter that slides over maps."""
+        return None
+
+    def weights_as_maps(self, weights: Array, input_maps: tuple[int, ...]) -> Array:
+        """Return weights of shape (bias_row, columns) as (columns, channels, height, width).
+
+        `input_maps` is the shape of the maps that it reads, before any flattening.
+        """
+        return weights.T.reshape(-1, *input_maps)
 
     def convention_notes(self) -> list[str]:
         """Return what a student must be told about its options to get the same numbers."""

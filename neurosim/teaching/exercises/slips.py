@@ -10,12 +10,12 @@ from functools import partial
 from typing import NamedTuple
 
 from neurosim.engine.activations import ACTIVATIONS, dead_zone
-from neurosim.engine.layers.attention import KEY, QUERY, SCORE
-from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.language import tr, tr_noop
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.explain import explain
 from neurosim.teaching.explain.general import general_formula
+from neurosim.teaching.layers import explainer_of
+from neurosim.teaching.layers.explainer import Misreading
 from neurosim.teaching.notation.markup import plain_html
 from neurosim.teaching.notation.quantities import Kind, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -142,39 +142,25 @@ def _sum_slips(calculation: _Calculation) -> Iterator[Slip]:
         right_sum = calculation.result
         yield Slip("no bias", right_sum - added, tr("Have you counted the bias?"))
         yield Slip("bias subtracted", right_sum - 2 * added, tr("Check the sign of the bias."))
-    if spec.kind == "recurrent" and spec.position_of(quantity.unit):
-        yield _without_memory(calculation)
-    if isinstance(spec, ConvolutionSpec):
-        yield _with_turned_filter(calculation, spec)
+    yield from _misreading_slips(calculation)
     yield from _with_new_weights(calculation)
     for rule, earlier in _earlier_examples(calculation):
         stale_sum = calculation.with_weights(partial(calculation.lookup, earlier))
         yield Slip(rule, stale_sum, tr(_OLD_WEIGHTS))
 
 
-def _without_memory(calculation: _Calculation) -> Slip:
-    """Return the slip of leaving a recurrent layer's previous outputs out of its sum."""
+def _misreading_slips(calculation: _Calculation) -> Iterator[Slip]:
+    """Yield the slips that are peculiar to the layer's kind, such as turning a filter round."""
+    trace_view = calculation.trace_view
+    quantity = calculation.quantity
 
-    def value_of(operand: Quantity) -> float:
-        is_memory = operand.kind == "output" and operand.layer == calculation.quantity.layer
-        return 0 if is_memory else calculation.value(operand)
+    def misread_value(misreading: Misreading, operand: Quantity) -> float:
+        taken = misreading.taken_for(operand)
+        return 0 if taken is None else calculation.value(taken)
 
-    hint = tr("Have you counted the outputs of the position before?")
-    return Slip("no memory", calculation.with_operands(value_of), hint)
-
-
-def _with_turned_filter(calculation: _Calculation, spec: ConvolutionSpec) -> Slip:
-    """Return the slip of laying a filter on the picture turned by half a circle."""
-
-    def opposite_weight(weight: Quantity) -> float:
-        if weight.source == spec.bias_row:
-            return calculation.value(weight)
-        channel, place = divmod(weight.source, spec.area)
-        opposite_place = spec.area - 1 - place
-        return calculation.value(weight._replace(source=channel * spec.area + opposite_place))
-
-    hint = tr("Check which way round the filter lies.")
-    return Slip("turned filter", calculation.with_weights(opposite_weight), hint)
+    for misreading in explainer_of(trace_view, quantity.layer).misreadings(trace_view, quantity):
+        value = calculation.with_operands(partial(misread_value, misreading))
+        yield Slip(misreading.rule, value, misreading.hint)
 
 
 def _with_new_weights(calculation: _Calculation) -> Iterator[Slip]:
@@ -191,20 +177,6 @@ def _earlier_examples(calculation: _Calculation) -> Iterator[tuple[str, int]]:
     seen_in_epoch = example % calculation.table.compiled.training_count
     if seen_in_epoch > 0:
         yield "weights of the epoch's start", example - seen_in_epoch
-
-
-def _attention_score_slips(calculation: _Calculation) -> Iterator[Slip]:
-    inner = calculation.trace_view.formatter.architecture.inner
-    if inner[calculation.quantity.source]._replace(key=None) != SCORE:
-        return
-    query = inner.index(QUERY)
-    key = inner.index(KEY)
-    swapped_source = {query: key, key: query}
-    value = calculation.with_operands(
-        lambda operand: calculation.value(operand._replace(source=swapped_source[operand.source]))
-    )
-    hint = tr("The query belongs to the position that looks, and the key to the other.")
-    yield Slip("query and key swapped", value, hint)
 
 
 def _output_slips(calculation: _Calculation) -> Iterator[Slip]:
@@ -273,7 +245,7 @@ def _new_weight_slips(calculation: _Calculation) -> Iterator[Slip]:
 
 _SLIPS_BY_KIND: dict[Kind, Callable[[_Calculation], Iterator[Slip]]] = {
     "sum": _sum_slips,
-    "inner": _attention_score_slips,
+    "inner": _misreading_slips,
     "error": _with_new_weights,
     "output": _output_slips,
     "miss": _miss_slips,

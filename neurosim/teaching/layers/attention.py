@@ -29,6 +29,7 @@ from neurosim.teaching.layers.explainer import (
     LENGTHS,
     Derivation,
     LayerExplainer,
+    Misreading,
     bias_sign,
     bias_symbol,
     matrix_symbol,
@@ -202,6 +203,19 @@ class AttentionExplainer(LayerExplainer):
             )
         definitions.insert(0, f"A{suffix} = softmax({_scores_symbols(spec, suffix)})")
         return Equation(symbols, lines, definitions, " ".join(notes), is_by_name=True)
+
+    def misreadings(self, trace_view: TraceView, q: Quantity) -> list[Misreading]:
+        inner = trace_view.architecture.inner
+        if q.kind != "inner" or inner[q.source]._replace(key=None) != SCORE:
+            return []
+        query = inner.index(QUERY)
+        key = inner.index(KEY)
+
+        def swapped(value: Quantity) -> Quantity:
+            return value._replace(source=key if value.source == query else query)
+
+        hint = tr("The query belongs to the position that looks, and the key to the other.")
+        return [Misreading("query and key swapped", hint, swapped)]
 
     def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(spec, AttentionSpec)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+import numpy as np
+
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.convolution import ConvolutionSpec, convolution
@@ -14,6 +16,8 @@ from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import (
     Derivation,
     LayerExplainer,
+    Misreading,
+    WeightGrid,
     WeightUse,
     bias_sign,
     bias_symbol,
@@ -125,6 +129,30 @@ class ConvolutionExplainer(LayerExplainer):
         product = f"{names[0]} ∗ {matrix_symbol(trace_view, layer)}"
         symbols = f"{product} {sign} {bias_symbol(trace_view, layer)}"
         return Equation(symbols, [line[1:]], note=" ".join(notes))
+
+    def misreadings(self, trace_view: TraceView, q: Quantity) -> list[Misreading]:
+        spec = _spec_of(trace_view, q.layer)
+
+        def turned_by_half_a_circle(value: Quantity) -> Quantity:
+            if value.kind != "weight" or value.source == spec.bias_row:
+                return value
+            channel, place = divmod(value.source, spec.area)
+            opposite_place = spec.area - 1 - place
+            return value._replace(source=channel * spec.area + opposite_place)
+
+        hint = tr("Check which way round the filter lies.")
+        return [Misreading("turned filter", hint, turned_by_half_a_circle)]
+
+    def weight_grids(self, formatter: NotationFormatter, layer: int) -> list[WeightGrid]:
+        """Return each channel of each filter as it is written, even if it lies flipped."""
+        spec = formatter.architecture.specs[layer]
+        filters = spec.to_file(np.tile(np.arange(spec.bias_row)[:, None], spec.columns))
+        grids = []
+        for column, channel in np.ndindex(filters.shape[:2]):
+            source_map = formatter.map_name(spec.sources[0], channel)
+            name = f"{formatter.weight}({source_map}→{formatter.map_name(layer, column)})"
+            grids.append(WeightGrid(name, column, filters[column, channel].tolist()))
+        return grids
 
     def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         assert isinstance(spec, ConvolutionSpec)

@@ -64,6 +64,13 @@ class DenseExplainer(LayerExplainer):
         # The lines that settle ties read the inputs from x too.
         return [call] if inputs == "x" else [f"x = {inputs}", call]
 
+    def table_words(self, spec: LayerSpec) -> list[str]:
+        """Return nothing, since a layer is taken to be dense unless its title says otherwise."""
+        return []
+
+    def module_title(self, formatter: NotationFormatter, layer: int) -> str:
+        return formatter.layer_name(layer)
+
     def torch_module(self, spec: LayerSpec) -> str:
         return f"nn.Linear({spec.bias_row}, {spec.columns})"
 

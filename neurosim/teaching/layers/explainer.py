@@ -39,6 +39,25 @@ class WeightUse(NamedTuple):
     value: Quantity | None = None
 
 
+class Misreading(NamedTuple):
+    """A usual mistake of students: the right formula, with some of the wrong numbers put in."""
+
+    # The name of the wrong rule, as `exercises.slips.Slip` has it.
+    rule: str
+    hint: str
+    # Given an operand, it returns the number that is taken instead, or None if it is left out.
+    taken_for: Callable[[Quantity], Quantity | None]
+
+
+class WeightGrid(NamedTuple):
+    """Some weights of one column that are printed as a grid, such as one channel of a filter."""
+
+    name: str
+    column: int
+    # For each line of the grid, the rows of the weight matrix that stand in it.
+    lines: list[list[int]]
+
+
 class LayerExplainer:
     """Puts one kind of layer into words, formulas, NumPy and PyTorch. Each kind has a subclass."""
 
@@ -61,6 +80,9 @@ class LayerExplainer:
     # written before the layer.
     unit_sign: ClassVar[str] = ""
     inner_on_canvas: ClassVar[tuple[InnerValue, ...]] = ()
+    # In a transformer, a kind that has these shares one column with the layer before it. They are
+    # that column's title and subtitle.
+    joint_titles: ClassVar[tuple[str, str] | None] = None
 
     # The forward pass.
 
@@ -155,6 +177,16 @@ class LayerExplainer:
         """Return ∂sums/∂(these units that it reads), or nothing if no matrix of its own is that."""
         return []
 
+    # Work by pencil.
+
+    def misreadings(self, trace_view: TraceView, q: Quantity) -> list[Misreading]:
+        """Return the mistakes in a sum or an inner value that are peculiar to this kind."""
+        return []
+
+    def weight_grids(self, formatter: NotationFormatter, layer: int) -> list[WeightGrid]:
+        """Return all weights but the biases as grids, or nothing if one table shows them better."""
+        return []
+
     # Menus, titles and notes.
 
     def option_menus(self) -> list[OptionMenu]:
@@ -168,6 +200,10 @@ class LayerExplainer:
     def detail_words(self, spec: LayerSpec) -> list[str]:
         """Return the words that follow the kind's name wherever the layer is drawn or listed."""
         return []
+
+    def table_words(self, spec: LayerSpec) -> list[str]:
+        """Return what the title of its table of weights says about its kind."""
+        return [tr(self.name), *self.detail_words(spec)]
 
     def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
         """Return what a report adds about its options. `given` has those that the file names."""
@@ -210,6 +246,10 @@ class LayerExplainer:
         return 0
 
     # Exported code.
+
+    def module_title(self, formatter: NotationFormatter, layer: int) -> str:
+        """Return the words that its PyTorch module is named after, such as "convolution 1"."""
+        return f"{tr(self.name)} {layer + 1}"
 
     def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         """Return lines that set `z` to the layer's sums, from the variables with these names.

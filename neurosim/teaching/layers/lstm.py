@@ -12,7 +12,7 @@ from neurosim.engine.layers.spec import Form
 from neurosim.language import show_full, tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Equation, MatrixCells
-from neurosim.teaching.layers.explainer import Derivation
+from neurosim.teaching.layers.explainer import Derivation, Misreading
 from neurosim.teaching.layers.menus import Replacement
 from neurosim.teaching.layers.recurrent import RecurrentExplainer
 from neurosim.teaching.notation.formulas import Term, apply, number, operand
@@ -52,6 +52,10 @@ class LstmExplainer(RecurrentExplainer):
         return Derivation(
             tr("The output gate lets out a part of the memory."), o * apply("tanh", c)
         )
+
+    def misreadings(self, trace_view: TraceView, q: Quantity) -> list[Misreading]:
+        """Return none, since an LSTM's sum does not read the outputs of the position before."""
+        return []
 
     def explain_inner(self, trace_view: TraceView, q: Quantity) -> Derivation:
         spec = trace_view.spec(q.layer)

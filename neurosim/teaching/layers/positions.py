@@ -24,6 +24,7 @@ class PositionsExplainer(EmbeddingExplainer):
     numpy_function = staticmethod(add_positions)
     add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("Positions")}
     unit_sign = "+"
+    joint_titles = (tr_noop("Embedding"), tr_noop("and position"))
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
         origin = UnitAddress(trace_view.spec(q.layer).sources[0], q.unit)

@@ -13,6 +13,7 @@ from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import (
     Derivation,
     LayerExplainer,
+    Misreading,
     bias_sign,
     bias_symbol,
     matrix_symbol,
@@ -86,6 +87,17 @@ class RecurrentExplainer(LayerExplainer):
         return Derivation(
             sentence, self.error_through_row(trace_view, q._replace(unit=q.unit + 1), row)
         )
+
+    def misreadings(self, trace_view: TraceView, q: Quantity) -> list[Misreading]:
+        if trace_view.spec(q.layer).position_of(q.unit) == 0:
+            return []
+
+        def unless_remembered(value: Quantity) -> Quantity | None:
+            is_own_output = value.kind == "output" and value.layer == q.layer
+            return None if is_own_output else value
+
+        hint = tr("Have you counted the outputs of the position before?")
+        return [Misreading("no memory", hint, unless_remembered)]
 
     def equation(
         self, trace_view: TraceView, layer: int, names: Sequence[str], example: int

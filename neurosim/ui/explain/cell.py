@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
-from neurosim.engine.layers.convolution import ConvolutionSpec
 from neurosim.lab.runs.stages import Phase
 from neurosim.language import tr
 from neurosim.teaching.explain.window_grids import window_calculation
@@ -98,8 +97,8 @@ class CellView(View):
 
     def _filter_channels(self, layer: int) -> int:
         """Return how many grids each of a layer's filters has, or 0 if it has no filters."""
-        spec = self.session.snapshot.architecture.specs[layer]
-        return spec.input_shapes[0][0] if isinstance(spec, ConvolutionSpec) else 0
+        shape = self.session.snapshot.architecture.specs[layer].filter_shape
+        return shape.channels if shape else 0
 
     def _number_to_open(self) -> Quantity:
         """Return the selected number or the latest stage's, or else the cell that was open."""

@@ -169,10 +169,7 @@ def _attribute_names(compiled: CompiledProject) -> list[str]:
     formatter = NotationFormatter(compiled, Notation())
     names = []
     for layer, spec in enumerate(compiled.architecture.specs):
-        if spec.has_own_units:
-            title = formatter.layer_name(layer)
-        else:
-            title = f"{tr(EXPLAINERS[spec.kind].name)} {layer + 1}"
+        title = EXPLAINERS[spec.kind].module_title(formatter, layer)
         names.append(re.sub(r"[^a-z0-9]+", "_", fold(title)))
     return names
 

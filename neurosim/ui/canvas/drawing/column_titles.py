@@ -112,8 +112,9 @@ class ColumnTitleDrawing(Drawing):
         if column.inner:
             return _ColumnTitle(tr(explainer.words[column.inner.symbol]))
         shown_layers = (other.layer for other in self.geometry.table_columns)
-        if spec.kind == "positions" and column.layer - 1 not in shown_layers:
-            return _ColumnTitle(tr("Embedding"), tr("and position"))
+        if explainer.joint_titles and column.layer - 1 not in shown_layers:
+            title, subtitle = explainer.joint_titles
+            return _ColumnTitle(tr(title), tr(subtitle))
         name = explainer.sequence_title()
         subtitle = layer_subtitle(self.architecture, column.layer)
         return _ColumnTitle(name[0].upper() + name[1:], subtitle)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from neurosim.engine.architecture import Architecture
 from neurosim.engine.layers import INPUTS
-from neurosim.engine.layers.convolution import ConvolutionSpec
+from neurosim.engine.layers.spec import FilterShape
 from neurosim.ui.widgets import theme
 
 # Up to this side a map is drawn to be read cell by cell, and its filter has cells of the same size.
@@ -74,10 +74,11 @@ def fitted_tiles(architecture: Architecture, layer: int, room: QRectF, zoom: flo
     # The sizes of maps and filters are counted in the map's cells, and the gaps in pixels.
     filter_height = filter_width = filter_gap = 0.0
     column_gap = row_gap = theme.px(_GAP)
-    if spec := _convolution_with_drawn_filters(architecture, layer):
-        reads_small_maps = is_small_map(spec.input_shapes[0])
-        scale = 1 if reads_small_maps else _FILTER_SHARE * map_height / spec.window.size[0]
-        filter_height, filter_width = (side * scale for side in spec.window.size)
+    if drawn_filter := _drawn_filter_shape(architecture, layer):
+        reads_small_maps = is_small_map(architecture.specs[layer].input_shapes[0])
+        scale = 1 if reads_small_maps else _FILTER_SHARE * map_height / drawn_filter.height
+        filter_height = scale * drawn_filter.height
+        filter_width = scale * drawn_filter.width
         filter_gap = column_gap * (4 if is_small_map(shape) else 1.5)
         if reads_small_maps and 1 < count <= _MOST_BIASES:
             row_gap = theme.px(_BIAS_HEIGHT)
@@ -110,18 +111,18 @@ def fitted_tiles(architecture: Architecture, layer: int, room: QRectF, zoom: flo
         map_left = x + side * filter_width + filter_gap
         map_top = middle - side * map_height / 2
         maps.append(QRectF(map_left, map_top, side * map_width, side * map_height))
-    return Tiles(tuple(maps), tuple(filters) if spec else ())
+    return Tiles(tuple(maps), tuple(filters) if drawn_filter else ())
 
 
-def _convolution_with_drawn_filters(
-    architecture: Architecture, layer: int
-) -> ConvolutionSpec | None:
-    """Return the layer's spec if it has filters that can each be drawn as one picture."""
-    spec = None if layer == INPUTS else architecture.specs[layer]
-    if not isinstance(spec, ConvolutionSpec):
+def _drawn_filter_shape(architecture: Architecture, layer: int) -> FilterShape | None:
+    """Return the shape of a layer's filters, if it has some and each can be drawn as a picture."""
+    if layer == INPUTS:
         return None
-    reads_one_picture = spec.input_shapes[0][0] == 1 or is_colour(architecture, spec.sources[0])
-    return spec if reads_one_picture else None
+    spec = architecture.specs[layer]
+    shape = spec.filter_shape
+    if shape and (shape.channels == 1 or is_colour(architecture, spec.sources[0])):
+        return shape
+    return None
 
 
 def _largest_cell(architecture: Architecture, layer: int, zoom: float) -> float:

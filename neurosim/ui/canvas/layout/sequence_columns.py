@@ -17,6 +17,7 @@ from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.lstm import GATES, MEMORY
 from neurosim.project.presets.families import blocks_of
 from neurosim.teaching.explain.position_tables import position_names
+from neurosim.teaching.layers import EXPLAINERS
 from neurosim.ui.canvas.layout.geometry import Geometry, LayerColumn
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import theme
@@ -226,4 +227,5 @@ def _all_columns(session: Session) -> Iterator[SequenceColumn]:
 def _is_hidden_in_transformer(architecture: Architecture, layer: int) -> bool:
     """Return whether this is the last norm, or an embedding that is shown with its positions."""
     specs = architecture.specs
-    return specs[layer].kind == "norm" or specs[layer + 1].kind == "positions"
+    is_joined_to_next = EXPLAINERS[specs[layer + 1].kind].joint_titles is not None
+    return is_joined_to_next or specs[layer].kind == "norm"

@@ -75,6 +75,4 @@ def _weight_grids(snapshot: Snapshot) -> Array:
     """Return the first layer's weights, without its biases, as `[unit, channel, row, column]`."""
     spec = snapshot.architecture.specs[0]
     weights = snapshot.matrices[0][:-1]
-    if spec.outputs_maps:
-        return spec.to_file(weights)
-    return weights.T.reshape(-1, *snapshot.compiled.project.data.maps or ())
+    return spec.weights_as_maps(weights, snapshot.compiled.project.data.maps or ())
