@@ -8,7 +8,7 @@ from neurosim.export.progress import Progress, range_with_progress
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.stop_reasons import verdict_text
 from neurosim.language import EpochsError, InputError, show_count, tr
-from neurosim.teaching.layer_rows import weight_column_in
+from neurosim.teaching.layer_rows import rows_of
 from neurosim.teaching.notation.conventions import conventions_of, joined
 from neurosim.teaching.notation.quantities import Kind, Quantity
 from neurosim.teaching.step_table import StepCell, StepColumn, StepRow, StepTable, source_column
@@ -98,7 +98,7 @@ class StepListing:
         trace_view = self.table.trace_view(example)
         layer, unit = self.table.units[place]
         spec = self.compiled.architecture.specs[layer]
-        column = weight_column_in(spec, unit)
+        column = rows_of(spec).weight_column_in(unit)
         if column is None:
             return [StepCell()] * (self.widest + 1)
         sources = range(spec.rows)

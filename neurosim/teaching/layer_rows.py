@@ -10,24 +10,44 @@ from collections.abc import Sequence
 from neurosim.engine.layers import LayerSpec
 
 
-def rows_of(spec: LayerSpec) -> Sequence[int]:
-    """Return the numbers of a layer's rows, in the order in which the table shows them."""
-    if not spec.outputs_sequence:
-        return range(spec.units)
-    rows = [unit for position in range(spec.positions) for unit in spec.units_at(position)]
-    if spec.parameter_count:
-        rows += range(spec.units, spec.units + spec.columns)
-    return rows
+class LayerRows:
+    """The rows of a layer that gives a vector or maps."""
+
+    def __init__(self, spec: LayerSpec) -> None:
+        self.spec = spec
+
+    def numbers(self) -> Sequence[int]:
+        """Return the numbers of the rows, in the order in which the table shows them."""
+        return range(self.spec.units)
+
+    def weight_column_in(self, row: int) -> int | None:
+        """Return the column of weights that a row lists, if it lists any."""
+        spec = self.spec
+        is_last_use = spec.position_of(row) == spec.positions - 1
+        return spec.column_of(row) if spec.parameter_count and is_last_use else None
+
+    def row_of_weight_column(self, column: int) -> int:
+        """Return the row that lists a column of weights."""
+        return self.spec.units_of_column(column)[-1]
 
 
-def weight_column_in(spec: LayerSpec, row: int) -> int | None:
-    """Return the column of weights that a row lists, if it lists any."""
-    if spec.outputs_sequence:
-        return row - spec.units if row >= spec.units else None
-    is_last_use = spec.position_of(row) == spec.positions - 1
-    return spec.column_of(row) if spec.parameter_count and is_last_use else None
+class SequenceLayerRows(LayerRows):
+    """The rows of a layer that gives a sequence."""
+
+    def numbers(self) -> Sequence[int]:
+        spec = self.spec
+        rows = [unit for units in spec.units_in_order(spec.positions) for unit in units]
+        if spec.parameter_count:
+            rows += range(spec.units, spec.units + spec.columns)
+        return rows
+
+    def weight_column_in(self, row: int) -> int | None:
+        return row - self.spec.units if row >= self.spec.units else None
+
+    def row_of_weight_column(self, column: int) -> int:
+        return self.spec.units + column
 
 
-def row_of_weight_column(spec: LayerSpec, column: int) -> int:
-    """Return the row that lists a column of weights."""
-    return spec.units + column if spec.outputs_sequence else spec.units_of_column(column)[-1]
+def rows_of(spec: LayerSpec) -> LayerRows:
+    """Return the rows that a layer gets in the step table."""
+    return SequenceLayerRows(spec) if spec.outputs_sequence else LayerRows(spec)

@@ -21,7 +21,7 @@ from neurosim.lab.runs.trace import trace_of
 from neurosim.language import show_count, show_list, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.schema.network import Notation
-from neurosim.teaching.layer_rows import row_of_weight_column, rows_of, weight_column_in
+from neurosim.teaching.layer_rows import rows_of
 from neurosim.teaching.layers import EXPLAINERS
 from neurosim.teaching.notation.quantities import Kind, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
@@ -108,7 +108,9 @@ class StepTable:
         most_inputs = _MOST_WORDS if self.has_words else MOST_LISTED
         self.has_row_per_example = self.compiled.is_neuron and input_count <= most_inputs
         # For each place, the layer and the number of its row in that layer: see `layer_rows.py`.
-        self.units = [(layer, row) for layer, spec in enumerate(specs) for row in rows_of(spec)]
+        self.units = [
+            (layer, row) for layer, spec in enumerate(specs) for row in rows_of(spec).numbers()
+        ]
         # The loss stands in the row of the last output.
         self.loss_place = self.place_of(len(specs) - 1, specs[-1].units - 1)
         self.scales_inputs = any(
@@ -149,7 +151,7 @@ class StepTable:
     def place_of(self, layer: int, unit: int, is_weight: bool = False) -> int:
         """Return the place of a unit's row, or with `is_weight` that of a column of weights."""
         spec = self.compiled.architecture.specs[layer]
-        row = row_of_weight_column(spec, unit) if is_weight else unit
+        row = rows_of(spec).row_of_weight_column(unit) if is_weight else unit
         return self._places[layer, row]
 
     @cached_property
@@ -245,7 +247,7 @@ class StepTable:
         # Weights change only after the last example of a batch.
         ends_batch = q.example == trace_view.trace.size - 1
         if kind == "more":
-            lists_weights = ends_batch and weight_column_in(spec, q.unit) is not None
+            lists_weights = ends_batch and rows_of(spec).weight_column_in(q.unit) is not None
             return StepCell("…" if lists_weights and spec.bias_row > _MOST_WEIGHTS else "")
         if kind == "new" and not self.has_row_per_example:
             return self._new_weight_cell(trace_view, q, column.source) if ends_batch else StepCell()
@@ -267,7 +269,7 @@ class StepTable:
     def _new_weight_cell(self, trace_view: TraceView, q: Quantity, source: int) -> StepCell:
         """Return a new weight in a network's row, or an empty cell if the row lacks that weight."""
         spec = trace_view.spec(q.layer)
-        weight_column = weight_column_in(spec, q.unit)
+        weight_column = rows_of(spec).weight_column_in(q.unit)
         is_bias = source == self.compiled.architecture.widest
         exists = spec.has_bias if is_bias else source < spec.bias_row
         if weight_column is None or not exists:

@@ -1,6 +1,6 @@
 import pytest
 
-from neurosim.teaching.layer_rows import row_of_weight_column, rows_of, weight_column_in
+from neurosim.teaching.layer_rows import rows_of
 from tests.engine.layers.every_kind import EVERY_KIND
 from tests.projects import EDGE, run_of
 
@@ -17,7 +17,12 @@ from tests.projects import EDGE, run_of
 )
 def test_each_column_of_weights_is_listed_once_after_its_uses(doc, layer, rows, rows_of_weights):
     spec = run_of(doc).compiled.architecture.specs[layer]
-    assert list(rows_of(spec)) == rows
-    assert [row for row in rows if weight_column_in(spec, row) is not None] == rows_of_weights
+    assert list(rows_of(spec).numbers()) == rows
+    assert [
+        row for row in rows if rows_of(spec).weight_column_in(row) is not None
+    ] == rows_of_weights
     for column, row in enumerate(rows_of_weights):
-        assert (weight_column_in(spec, row), row_of_weight_column(spec, column)) == (column, row)
+        assert (
+            rows_of(spec).weight_column_in(row),
+            rows_of(spec).row_of_weight_column(column),
+        ) == (column, row)

@@ -210,6 +210,11 @@ class ConvolutionSpec(SlidingWindowSpec):
         channel, *cell = cell_in(self.file_shape[1:], row)
         return names.map_name(self.sources[0], channel) + names.cell_name(cell)
 
+    def connection_name(self, source: str, destination: str) -> str:
+        """Move the place in the filter to the end, so that "m₁[2,3]" gives "m₁→m₄[2,3]"."""
+        channel, bracket, cell = source.partition("[")
+        return f"{channel}→{destination}{bracket}{cell}"
+
     def build(self, context: LayerContext) -> Layer:
         return Convolution(self, context)
 

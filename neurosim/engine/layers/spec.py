@@ -199,6 +199,10 @@ class LayerSpec:
             return names.row_name(layer, row - sum(self.widths))
         return names.unit_name(*self.origins[row]) if row < len(self.origins) else ""
 
+    def connection_name(self, source: str, destination: str) -> str:
+        """Return a weight's subscript, such as "x₁→h₂", from the names of its row and column."""
+        return f"{source}→{destination}" if source else destination
+
     @property
     def is_linear(self) -> bool:
         """Whether its sums are known to be a linear function of what it reads, plus constants."""
@@ -341,6 +345,11 @@ class LayerSpec:
         return form_of(self.output_shape)
 
     @property
+    def letter(self) -> str:
+        """The letter in the names of its maps, such as m₂, or of its hidden units, such as h₃."""
+        return "m" if self.outputs_maps else "h"
+
+    @property
     def output_width(self) -> int:
         """How many values it gives; of a sequence, at one position."""
         return self.output_shape[0] if self.outputs_sequence else self.units
@@ -374,6 +383,15 @@ class LayerSpec:
     def units_at(self, position: int) -> range:
         """Return the units at one position."""
         return range(position, self.units, self.positions)
+
+    def units_in_order(self, length: int) -> list[range]:
+        """Return its units in the groups in which they are worked out, one after another.
+
+        A sequence has a group for each of its first `length` positions. Any other output is one.
+        """
+        if self.outputs_sequence:
+            return [self.units_at(position) for position in range(length)]
+        return [range(self.units)]
 
     def view_of_units(self, values: Array, span: slice) -> Array:
         """Return a view of a span of units in one of a `Layer`'s arrays, as an activation takes it.
@@ -438,6 +456,12 @@ class LayerSpec:
         for layer, width in zip(self.sources, self.widths, strict=True):
             yield layer, range(first, first + width)
             first += width
+
+    def can_also_read(self, shape: tuple[int, ...]) -> bool:
+        """Return whether a skip connection may bring it values of this shape."""
+        if self.max_sources:
+            return False
+        return shape == self.output_shape or not self.keeps_shape
 
     def rows_from(self, origin: UnitAddress) -> list[int]:
         """Return the rows of weights that lie on the connections from a unit."""

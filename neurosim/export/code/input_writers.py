@@ -42,6 +42,10 @@ class VectorInputWriter:
         """Return a value for each of the engine's inputs, shaped as the script holds an example."""
         return values
 
+    def batch_of_one(self, shape: tuple[int, ...]) -> str:
+        """Return the expression that makes x a batch for a module whose inputs have this shape."""
+        return f"x.reshape(1, {', '.join(map(str, shape))})"
+
 
 class SequenceInputWriter(VectorInputWriter):
     """Writes the same lines for a network that reads a sequence of up to `length` positions."""
@@ -71,6 +75,9 @@ class SequenceInputWriter(VectorInputWriter):
 
     def as_example(self, values: Array) -> Array:
         return values.reshape(-1, self.length).T
+
+    def batch_of_one(self, shape: tuple[int, ...]) -> str:
+        return "x[None]"
 
 
 def input_writer(architecture: Architecture) -> VectorInputWriter:

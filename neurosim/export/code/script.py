@@ -16,6 +16,7 @@ from neurosim.engine.layers import INPUTS
 from neurosim.export.code import numpy_network
 from neurosim.export.code.answers import answer_lines
 from neurosim.export.code.included_source import import_lines, included
+from neurosim.export.code.input_writers import input_writer
 from neurosim.export.code.kinds import script_parts
 from neurosim.export.code.literals import calls_unpack, unpack_source
 from neurosim.export.code.pytorch.module import LOAD_WEIGHTS, ModuleWriter, outputs_source
@@ -84,10 +85,7 @@ def _torch_lines(compiled: CompiledProject, weights: Array) -> Iterator[str]:
     yield "model = Network().eval().requires_grad_(False)"
     yield LOAD_WEIGHTS
     # The module takes a batch, so the example becomes a batch of one.
-    if architecture.sequence_length:
-        arguments = "x[None]"
-    else:
-        arguments = f"x.reshape(1, {', '.join(map(str, architecture.output_shape(INPUTS)))})"
+    arguments = input_writer(architecture).batch_of_one(architecture.output_shape(INPUTS))
     if module.takes_lengths:
         arguments += ", torch.tensor([len(x)])"
     yield _network_header()

@@ -46,6 +46,7 @@ def draw_network(
 class _Wire(NamedTuple):
     """The line for the weight in one row of a layer's matrix and in one unit's column."""
 
+    # The row is −1 if the wire has no weight.
     row: int
     unit: int
     points: list[Point]
@@ -88,21 +89,20 @@ class _UnitDiagram:
             self._draw_wires(wires[layer], matrix)
         for layer, matrix in enumerate(matrices):
             is_small = len(wires[layer]) <= _MOST_LABELS and self._sizes[layer + 1] <= 3
-            if matrix.size and is_small and self._column_gap > 55:
+            has_weights = all(wire.row >= 0 for wire in wires[layer])
+            if has_weights and is_small and self._column_gap > 55:
                 self._write_weights(wires[layer], matrix)
         for layer in range(INPUTS, architecture.depth):
             self._draw_units(layer)
             self._write_caption(layer)
 
     def _wires(self, spec: LayerSpec, layer: int) -> Iterator[_Wire]:
-        for source, rows in spec.spans():
+        ends = self._centres[layer + 1]
+        for source, span in spec.spans():
             for source_unit in range(len(self._centres[source + 1])):
                 route = self._route(source, source_unit, layer)
-                for unit, end in enumerate(self._centres[layer + 1]):
-                    if spec.has_own_units:
-                        yield _Wire(rows[source_unit], unit, [*route, end])
-                    elif unit == source_unit:
-                        yield _Wire(0, unit, [*route, end])
+                for row, unit in spec.connections_from(source_unit, span, range(len(ends))):
+                    yield _Wire(row, unit, [*route, ends[unit]])
 
     def _route(self, source: int, unit: int, layer: int) -> list[Point]:
         """Return a wire's points before its end. It passes skipped layers on the nearer side."""
@@ -125,7 +125,7 @@ class _UnitDiagram:
         """Draw larger weights thicker, and negative ones dashed."""
         largest = abs(matrix[:-1]).max(initial=0) or 1
         for row, unit, points in wires:
-            weight = matrix.item(row, unit) if matrix.size else 0.5
+            weight = matrix.item(row, unit) if row >= 0 else 0.5
             thickness = 0.35 + 1.1 * abs(weight) / largest
             self._figure.lines([points], thickness, GREY, dashed=weight < 0)
 

@@ -42,7 +42,9 @@ def usual_epochs(project: Project) -> int:
 
 def _rows_per_epoch(compiled: CompiledProject) -> int:
     """Return how many rows of the step table one epoch takes, without its heading."""
-    return compiled.training_count * sum(len(rows_of(spec)) for spec in compiled.architecture.specs)
+    return compiled.training_count * sum(
+        len(rows_of(spec).numbers()) for spec in compiled.architecture.specs
+    )
 
 
 def worksheet_paths(folder: Path) -> list[str]:

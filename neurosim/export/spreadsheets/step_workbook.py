@@ -19,7 +19,7 @@ from neurosim.export.step_listing import StepListing
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError, show_count, tr
 from neurosim.project.files.safe_writing import Path
-from neurosim.teaching.layer_rows import weight_column_in
+from neurosim.teaching.layer_rows import rows_of
 from neurosim.teaching.notation.conventions import joined
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
 
@@ -225,7 +225,7 @@ class _StepWorksheetWriter:
         layer, unit = self.table.units[place]
         spec = self.compiled.architecture.specs[layer]
         is_output = layer == self.compiled.architecture.depth - 1
-        column = weight_column_in(spec, unit) if place_in_batch == size - 1 else None
+        column = rows_of(spec).weight_column_in(unit) if place_in_batch == size - 1 else None
         for k, (kind, _, _, source) in enumerate(self.layout.columns):
             if kind in ("step", "inputs", "more", "unit", "check"):
                 continue

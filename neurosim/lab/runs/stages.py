@@ -145,13 +145,11 @@ def _units_in_order(
     architecture: Architecture, layers: list[int], length: int
 ) -> list[tuple[int, range]]:
     """Return each layer of a group with its units; for a sequence, one position after another."""
-    specs = architecture.specs
-    first = layers[0]
-    if not specs[first].outputs_sequence:
-        return [(first, range(specs[first].units))]
-    return [
-        (layer, specs[layer].units_at(position)) for position in range(length) for layer in layers
-    ]
+    groups_by_layer = [architecture.specs[layer].units_in_order(length) for layer in layers]
+    order: list[tuple[int, range]] = []
+    for groups_at_position in zip(*groups_by_layer, strict=True):
+        order += zip(layers, groups_at_position, strict=True)
+    return order
 
 
 def _predict_stages(architecture: Architecture, layer: int, units: range) -> list[Stage]:

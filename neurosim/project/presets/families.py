@@ -87,22 +87,26 @@ def block(first: int, units: int, heads: int, causal: bool) -> list[LayerConfig]
     ]
 
 
+_BLOCK_KINDS = [layer.kind for layer in block(0, units=1, heads=1, causal=False)]
+
+
 def blocks_of(network: NetworkConfig) -> list[range]:
     """Return the indices of the layers of each transformer block that is wired as `block` is."""
     layers = network.layers
-    # A block begins one layer before its attention.
-    firsts = [index - 1 for index, layer in enumerate(layers) if layer.kind == "attention"]
-    spans = [range(first, first + BLOCK) for first in firsts if 0 <= first < len(layers) - BLOCK]
-    return [span for span in spans if _is_block(layers, span)]
+    kinds = [layer.kind for layer in layers]
+    spans = [
+        range(first, first + BLOCK)
+        for first in range(len(layers) - BLOCK)
+        if kinds[first : first + BLOCK] == _BLOCK_KINDS
+    ]
+    return [span for span in spans if _is_wired_as_block(layers, span)]
 
 
-def _is_block(layers: Sequence[LayerConfig], span: range) -> bool:
+def _is_wired_as_block(layers: Sequence[LayerConfig], span: range) -> bool:
     """Return whether these layers are wired as a block, with only the last read from outside."""
     usual_layers = block(span.start, units=1, heads=1, causal=False)
     for index, usual in zip(span, usual_layers, strict=True):
-        layer = layers[index]
-        has_usual_sources = set(layer.source_indices(index)) == set(usual.source_indices(index))
-        if layer.kind != usual.kind or not has_usual_sources:
+        if set(layers[index].source_indices(index)) != set(usual.source_indices(index)):
             return False
     for index in range(span.stop, len(layers)):
         if any(source in span[:-1] for source in layers[index].source_indices(index)):

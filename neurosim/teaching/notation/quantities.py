@@ -170,20 +170,20 @@ class NotationFormatter:
         return self.row_name(layer, unit)
 
     def row_name(self, layer: int, column: int) -> str:
-        """Return a unit's name without any position in a sequence, such as "h₃".
-
-        The numbering of hidden units runs on from one layer to the next.
-        """
+        """Return a unit's name without any position in a sequence, such as "h₃"."""
         architecture = self.architecture
         if layer == INPUTS:
             return self._input_symbol(column)
         if layer < architecture.depth - 1:
-            earlier_units = sum(
-                spec.output_shape[0] for spec in architecture.specs[:layer] if not spec.outputs_maps
-            )
-            return "h" + subscript(earlier_units + column + 1)
+            return self._numbered("h", layer, column)
         first_unit = architecture.specs[-1].units_of_column(column)[0]
         return self.output + self._output_suffix(first_unit)
+
+    def _numbered(self, letter: str, layer: int, index: int) -> str:
+        """Return a letter with a number, which runs on from the earlier layers that use it."""
+        earlier_specs = self.architecture.specs[:layer]
+        earlier = sum(spec.output_shape[0] for spec in earlier_specs if spec.letter == letter)
+        return letter + subscript(earlier + index + 1)
 
     def _input_symbol(self, index: int) -> str:
         """Return "x", numbered if there are several inputs at a position or several channels."""
@@ -204,12 +204,9 @@ class NotationFormatter:
         )
 
     def map_name(self, layer: int, channel: int) -> str:
-        """Return a feature map's name, such as "m₃". The numbering runs on through the layers."""
+        """Return a feature map's name, such as "m₃"."""
         if layer != INPUTS:
-            earlier_maps = sum(
-                spec.columns for spec in self.architecture.specs[:layer] if spec.outputs_maps
-            )
-            return "m" + subscript(earlier_maps + channel + 1)
+            return self._numbered("m", layer, channel)
         if self.architecture.output_shape(INPUTS)[0] == 3:
             return "RGB"[channel]
         return self._input_symbol(channel)
@@ -368,11 +365,8 @@ class NotationFormatter:
         if is_bias:
             return Symbol(self.bias, destination)
         source = self.source_name(q.layer, q.source)
-        if self.architecture.specs[q.layer].outputs_maps:
-            # The place in the filter moves to the end: "m₁[2,3]" gives "m₁→m₄[2,3]".
-            channel, bracket, cell = source.partition("[")
-            return Symbol(self.weight, f"{channel}→{destination}{bracket}{cell}")
-        return Symbol(self.weight, f"{source}→{destination}" if source else destination)
+        spec = self.architecture.specs[q.layer]
+        return Symbol(self.weight, spec.connection_name(source, destination))
 
     def _output_suffix(self, unit: int) -> str:
         """Return what tells an output from the others: its class if it has one, or its number."""

@@ -28,16 +28,15 @@ def connection_actions(architecture: Architecture, source: int, layer: int) -> l
     """Return the new ways to join a layer, or the inputs, to a later one."""
     spec = architecture.specs[layer]
     actions = []
-    has_same_shape = architecture.output_shape(source) == spec.output_shape
-    can_read_source = not spec.max_sources and (has_same_shape or not spec.keeps_shape)
-    if can_read_source and source not in spec.sources:
+    source_shape = architecture.output_shape(source)
+    if spec.can_also_read(source_shape) and source not in spec.sources:
         skip = partial(structure_edits.toggle_source, index=layer, source=source)
         actions.append(MenuAction(tr("Skip connection"), skip))
     is_already_summed = any(
         {source, layer} == set(other.sources) and not other.rows for other in architecture.specs
     )
     is_hidden = layer < architecture.depth - 1
-    if has_same_shape and spec.rows and is_hidden and not is_already_summed:
+    if source_shape == spec.output_shape and spec.rows and is_hidden and not is_already_summed:
 
         def add_sum(project: Project) -> Project:
             return structure_edits.append_layer(project, layer, "add", source)
