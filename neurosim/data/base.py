@@ -39,12 +39,21 @@ class Data(NamedColumns, frozen=True, kw_only=True):
 
     def check_training(self, is_backprop: bool, input_dropout: float) -> None:
         """Raise BadKey if this data cannot be learned with such a rule, dropout or augmentation."""
-        if self.sequence and not is_backprop:
-            raise BadKey("training.rule", tr("A sequence is learned by backpropagation."))
+        if not is_backprop and (refusal := self.step_rule_refusal()):
+            raise BadKey("training.rule", refusal)
         if self.has_tokens and (input_dropout or self.augmentation.noise):
             raise BadKey("network.input_dropout", tr("Tokens take no input dropout, and no noise."))
         if self.augmentation.noise and not self.takes_noise:
             raise BadKey("data.augmentation", tr("Counts of words take no noise."))
+
+    def step_rule_refusal(self) -> str:
+        """Return why a perceptron or an ADALINE cannot read this data, or "" if one can."""
+        return tr("A sequence is learned by backpropagation.") if self.sequence else ""
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether the user brought or made the examples, which makes them work to be saved."""
+        return bool(self.read_as or self.photos)
 
     def source_cells(self) -> Rows:
         """Return what the user typed or brought, without the cells that are worked out from it."""
@@ -143,6 +152,11 @@ class Data(NamedColumns, frozen=True, kw_only=True):
     def takes_noise(self) -> bool:
         """Whether the inputs are amounts, to which noise can be added."""
         return not (self.has_tokens or self.sentences)
+
+    @property
+    def movements(self) -> tuple[str, ...]:
+        """The ways in which augmentation can move an example, as fields of `Augmentation`."""
+        return ()
 
     @property
     def usual_augmentation(self) -> Augmentation:

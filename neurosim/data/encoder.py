@@ -116,6 +116,14 @@ class Encoder:
         """Return rows of cells with the missing ones filled in."""
         return self.table.filled(values)
 
+    def completed(self, cells: Array) -> Array:
+        """Return a row of cells that was typed in part, with what stands in for the rest."""
+        return self.filled(cells)
+
+    def token_of(self, value: float) -> str | None:
+        """Return the token that an input's value stands for, as it is shown; None for a number."""
+        return None
+
     def unscaled(self, values: Array) -> Array:
         """Return the inputs for rows of cells, in the columns' own units."""
         return self.table.unscaled(values)
@@ -281,6 +289,10 @@ class SequenceEncoder(Encoder):
             sequences, lengths = number_sequences(self.table, values, self._length)
         inputs = sequences.reshape(len(values), self.first_word)
         return convert(np.column_stack([inputs, lengths]), dtype)
+
+    def completed(self, cells: Array) -> Array:
+        """Leave the empty cells empty, since they mark the end of the sequence."""
+        return cells
 
     def _plain_columns(self) -> Sequence[str]:
         inputs = self.data.inputs

@@ -69,6 +69,13 @@ class TokenEncoder(Encoder):
         numbers = self._token_numbers(values, words or self.data.rows.words)
         return convert(np.column_stack(token_sequences(numbers)), dtype)
 
+    def completed(self, cells: Array) -> Array:
+        """Leave the empty cells empty, since they mark the end of the sequence."""
+        return cells
+
+    def token_of(self, value: float) -> str:
+        return token_name(self.tokens[int(value)])
+
     def readable_row(self) -> Array:
         return np.full(len(self.data.columns), np.nan)
 

@@ -161,8 +161,7 @@ def _sequence_grids(
     trace_view: TraceView, column: int, name: str, texts: list[str]
 ) -> Iterator[NumberTable]:
     formatter = trace_view.formatter
-    if formatter.compiled.encoder.tokens:
-        tokens = [formatter.token_name(token) for token in trace_view.trace.tokens(column)]
+    if tokens := trace_view.token_names(column):
         yield NumberTable(name, (), [tokens])
         return
     width, length = formatter.architecture.output_shape(INPUTS)

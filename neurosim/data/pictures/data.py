@@ -66,6 +66,10 @@ class PictureData(Data, frozen=True):
         if has_label_as_input or not fits_image(self, self.image):
             raise BadKey("data.image", _pixel_columns_message())
 
+    @property
+    def is_users_own(self) -> bool:
+        return super().is_users_own or not self.source
+
     def has_target(self) -> Array:
         return super().has_target() if self.autoencode else self._labels().has_target()
 
@@ -86,6 +90,10 @@ class PictureData(Data, frozen=True):
     @property
     def example_shape(self) -> tuple[int, ...]:
         return self.image
+
+    @property
+    def movements(self) -> tuple[str, ...]:
+        return "shift", "rotate", "flip"
 
     @property
     def usual_augmentation(self) -> Augmentation:

@@ -76,6 +76,10 @@ class TextData(ColumnData, frozen=True):
         """The number of tokens from the start of a row to the start of the next."""
         return max(self.sequence - self.text.overlap, 1)
 
+    @property
+    def is_users_own(self) -> bool:
+        return super().is_users_own or not self.source
+
     def token_numbers(self, rows: Array | None = None) -> Array:
         """Return the text of these consecutive rows, or of all, as tokens' indices, without
         overlaps.

@@ -125,9 +125,12 @@ def _inputs(table: StepTable, example: int) -> list[Any]:
         Quantity("input", unit=k, example=place_in_batch)
         for k in range(table.compiled.architecture.sizes[0])
     )
-    values = [trace_view.value(q) if trace_view.has(q) else None for q in inputs]
-    if table.compiled.encoder.tokens:
-        return [
-            None if value is None else table.formatter.token_name(int(value)) for value in values
-        ]
+    values: list[Any] = []
+    for q in inputs:
+        if trace_view.has(q):
+            value = trace_view.value(q)
+            token = table.compiled.encoder.token_of(value)
+            values.append(value if token is None else token)
+        else:
+            values.append(None)
     return values

@@ -21,14 +21,14 @@ def draw_number_grids(
 ) -> None:
     """Draw each training sequence, or each training picture and each filter."""
 
-    def show_token(value: float) -> str:
-        return formatter.token_name(int(value))
+    def show(value: float) -> str:
+        token = formatter.compiled.encoder.token_of(value)
+        return formatter.show(value) if token is None else token
 
     if formatter.architecture.sequence_length:
         grids = list(_sequences(formatter))
     else:
         grids = [*_pictures(formatter), *_filters(formatter, weights)]
-    show = show_token if formatter.compiled.encoder.tokens else formatter.show
     _draw_grids(figure, frame, grids, show)
 
 

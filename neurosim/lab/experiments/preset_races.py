@@ -30,9 +30,8 @@ def _optimizers(compiled: CompiledProject) -> list[str]:
 
 
 def _perceptron_and_adaline(compiled: CompiledProject) -> list[str]:
-    architecture = compiled.architecture
-    predicts_classes = all(head.levels for head in architecture.heads)
-    if not predicts_classes or architecture.sequence_length:
+    predicts_classes = all(head.levels for head in compiled.architecture.heads)
+    if not predicts_classes or compiled.project.data.step_rule_refusal():
         return []
     return ["rule=perceptron@0.1,adaline@0.01"]
 

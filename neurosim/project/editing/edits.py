@@ -207,8 +207,8 @@ def set_rule(project: Project, rule: Rule) -> Project:
         raise InputError(
             tr("A perceptron or an ADALINE sorts into classes; it cannot fit numbers.")
         )
-    if project.data.sequence:
-        raise InputError(tr("A sequence is learned by backpropagation."))
+    if refusal := project.data.step_rule_refusal():
+        raise InputError(refusal)
     if len(project.network.layers) > 1:
         project = with_layers(project, [_reset_output(project)])
     if project.training.rule == "backprop":

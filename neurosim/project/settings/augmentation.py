@@ -1,5 +1,7 @@
 """The settings that alter the training examples at random."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from neurosim.data.options import Augmentation
@@ -14,8 +16,9 @@ from neurosim.project.settings.value_types import NUMBER, SWITCH
 _ONLY_PICTURES_MOVE = tr_noop("Only pictures can be shifted or turned.")
 
 
-def _has_pictures(project: Project) -> bool:
-    return project.data.kind == "pictures"
+def _allows(movement: str) -> Callable[[Project], bool]:
+    """Return a test of whether a project's examples can be moved in this way."""
+    return lambda project: movement in project.data.movements
 
 
 def _can_add_noise(project: Project) -> bool:
@@ -39,13 +42,16 @@ def _switch_augmentation(project: Project, is_on: bool) -> Project:
     return edits.setting(project, "data", augmentation=augmentation)
 
 
-def _amount_setter(name: str, refusal_without_pictures: str = "") -> Setter:
-    """Return a setter for one field of the augmentation."""
+def _amount_setter(name: str, refusal: str = "") -> Setter:
+    """Return a setter for one field of the augmentation.
+
+    A movement has a `refusal`, which is the message for data that does not allow it.
+    """
 
     def set_amount(project: Project, amount: float) -> Project:
         amount = checked(Augmentation, name, amount)
-        if amount and refusal_without_pictures and not _has_pictures(project):
-            raise InputError(tr(refusal_without_pictures))
+        if amount and refusal and name not in project.data.movements:
+            raise InputError(tr(refusal))
         augmentation = replace(project.data.augmentation, **{name: amount})
         return edits.setting(project, "data", augmentation=augmentation)
 
@@ -68,12 +74,12 @@ SETTINGS = (
         value_type=NUMBER,
         getter=lambda project: project.data.augmentation.shift,
         setter=_amount_setter("shift", _ONLY_PICTURES_MOVE),
-        applies=_has_pictures,
+        applies=_allows("shift"),
         help=tr_noop("augment: shift by up to so many pixels"),
         flag_name="shift",
         tip=tr_noop("Move each training picture at random, by up to this many pixels each way."),
         trial_values="0,1,2",
-        can_try=_has_pictures,
+        can_try=_allows("shift"),
     ),
     Setting(
         key="augment_rotate",
@@ -81,12 +87,12 @@ SETTINGS = (
         value_type=NUMBER,
         getter=lambda project: project.data.augmentation.rotate,
         setter=_amount_setter("rotate", _ONLY_PICTURES_MOVE),
-        applies=_has_pictures,
+        applies=_allows("rotate"),
         help=tr_noop("augment: turn by up to so many degrees"),
         flag_name="rotate",
         tip=tr_noop("Turn each training picture at random, by up to this many degrees each way."),
         trial_values="0,15,30",
-        can_try=_has_pictures,
+        can_try=_allows("rotate"),
     ),
     Setting(
         key="augment_flip",
@@ -94,14 +100,14 @@ SETTINGS = (
         value_type=SWITCH,
         getter=lambda project: project.data.augmentation.flip,
         setter=_amount_setter("flip", tr_noop("Only pictures can be flipped.")),
-        applies=_has_pictures,
+        applies=_allows("flip"),
         help=tr_noop("augment: swap left and right, half of the time"),
         flag_name="flip",
         tip=tr_noop(
             "Swap left and right in half of the training pictures. It ruins arrows and letters."
         ),
         trial_values="off,on",
-        can_try=_has_pictures,
+        can_try=_allows("flip"),
     ),
     Setting(
         key="augment_noise",

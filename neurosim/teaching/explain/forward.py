@@ -24,8 +24,8 @@ def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
     """Explain an input by the last thing that was done to it, such as dropout or scaling."""
     trace = trace_view.trace
     encoder = trace_view.compiled.encoder
-    if encoder.tokens:
-        token = trace_view.formatter.token_name(int(trace_view.value(q)))
+    token = encoder.token_of(trace_view.value(q))
+    if token is not None:
         return Explanation(
             q,
             tr(

@@ -45,11 +45,10 @@ class PositionTable(NamedTuple):
 def position_names(trace_view: TraceView, example: int) -> list[str]:
     """Return each position's token, or its number if the example has no tokens."""
     trace = trace_view.trace
-    if not trace_view.compiled.encoder.tokens:
+    names = trace_view.token_names(example)
+    if not names:
         return [f"t={position + 1}" for position in range(trace.lengths[example])]
-    tokens = trace.tokens(example)
-    names = [trace_view.formatter.token_name(token) for token in tokens]
-    if trace_view.compiled.project.data.target_tokens and tokens[0] == 0:
+    if trace_view.compiled.project.data.target_tokens and trace.tokens(example)[0] == 0:
         names[0] = tr("start")
     return names
 

@@ -131,6 +131,12 @@ class TraceView(NamedTuple):
         spec = self.architecture.specs[layer]
         return range(self.trace.lengths[example] if spec.outputs_sequence else spec.positions)
 
+    def token_names(self, example: int) -> list[str]:
+        """Return an example's tokens as they are shown, or nothing if its inputs are numbers."""
+        if not self.compiled.encoder.tokens:
+            return []
+        return [self.formatter.token_name(token) for token in self.trace.tokens(example)]
+
     def scored(self, example: int) -> list[int]:
         """Return the positions that have a target, or [0] if the output is not a sequence."""
         shares = self.trace.shares

@@ -131,9 +131,7 @@ class PredictView(View):
         data = session.project.data
         self._cells = self._cells.copy()
         self._cells[column] = value
-        # A sequence's empty cells mark its end, so they stay empty.
-        encoder = session.snapshot.compiled.encoder
-        cells = self._cells if data.sequence else encoder.filled(self._cells)
+        cells = session.snapshot.compiled.encoder.completed(self._cells)
         if self._words == data.rows.words:
             self._last_probe = cells
         else:

@@ -241,8 +241,7 @@ def _edited_parts(open_project: OpenProject, ready_made: Sequence[ReadyMade]) ->
 
 def beyond_the_course(made: list[str], open_project: OpenProject, shows_runs: bool) -> list[str]:
     """Return the work in `made` that a lesson of the course neither asks for nor remembers."""
-    data = open_project.project.data
-    is_own = data.read_as or data.photos or (data.kind in ("pictures", "text") and not data.source)
+    is_own = open_project.project.data.is_users_own
     has_names = any(run.name for run in (open_project.run, *open_project.kept))
     counts = {MARKS: True, REPORT: True, DATA: is_own, RUNS: shows_runs or has_names}
     return [text for text in made if counts.get(text)]

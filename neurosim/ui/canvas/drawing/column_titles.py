@@ -69,7 +69,7 @@ class ColumnTitleDrawing(Drawing):
     def _title_of(self, column: SequenceColumn) -> _ColumnTitle:
         if column.kind == "inputs":
             data = self.session.project.data
-            is_scaled = data.scale and not data.has_tokens
+            is_scaled = data.scale and data.can_scale
             return _ColumnTitle(tr(kind_ui(data).input_heading), tr("scaled") if is_scaled else "")
         if column.kind == "answer":
             return self._answer_title(column.layer)

@@ -39,8 +39,7 @@ def value_text(session: Session, q: Quantity) -> str | None:
         return cell_text(_data_on_screen(session), column, session.snapshot.cells[column])
     if _is_typed_target(session, q):
         data, column = session.project.data, session.trace_view.target_column(q)
-        if session.snapshot.compiled.target_of(q.unit).is_category and not data.sequence:
-            # The canvas shows the unit's 0 or 1. That of a sequence shows the class's name.
+        if _shows_class_as_number(session, q):
             return show_full(session.trace_view.value(q))
         return cell_text(data, column, session.snapshot.cells[column])
     return None
@@ -169,6 +168,12 @@ def _is_typed_target(session: Session, q: Quantity) -> bool:
     return has_row and session.allows("edit_data")
 
 
+def _shows_class_as_number(session: Session, q: Quantity) -> bool:
+    """Return whether the canvas shows a class as a unit's 0 or 1. A sequence's shows its name."""
+    is_class = session.snapshot.compiled.target_of(q.unit).is_category
+    return is_class and not session.project.data.sequence
+
+
 def _set_target(session: Session, q: Quantity, text: str) -> None:
     """Change the example's row of the table, as typing in the Data pane does."""
     if not _is_typed_target(session, q):
@@ -180,7 +185,7 @@ def _set_target(session: Session, q: Quantity, text: str) -> None:
         # Any of the classes will do, even one that this column has not held so far.
         data = data.with_cells(with_words(data.rows, column, target.words))
     cell = None
-    if target.is_category and not data.sequence:
+    if _shows_class_as_number(session, q):
         cell = _class_code(target, session.snapshot.architecture.head(q.unit).place(q.unit), text)
     if cell is None:
         cell = read_cell(data, column, text)
