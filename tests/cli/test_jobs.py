@@ -18,7 +18,7 @@ from neurosim.data.choices import Ambiguous
 from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import ImportChoices, read_data, read_text
 from neurosim.data.split import TEST, TRAINING, VALIDATION, split
-from neurosim.lab.experiments.tuning import assign_folds
+from neurosim.lab.experiments.folds import assign_folds
 
 FAULTS = Path(__file__).parents[1] / "data" / "faults"
 REVIEWS = [*csv.reader((FAULTS / "sentences" / "train.csv").read_text("utf-8").splitlines())][1:]

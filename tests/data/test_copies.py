@@ -15,7 +15,8 @@ from neurosim.data.importing import read_data
 from neurosim.data.rows import Rows
 from neurosim.data.split import split, stratified_sample
 from neurosim.data.table.data import TableData
-from neurosim.lab.experiments.tuning import Tuning, assign_folds
+from neurosim.lab.experiments.folds import assign_folds
+from neurosim.lab.experiments.tuning import Tuning
 from neurosim.lab.runs.scoring import score_set
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.presets.defaults import project_for

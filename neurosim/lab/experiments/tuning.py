@@ -9,24 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from neurosim.data.columns import class_name
 from neurosim.data.rows import Numbers, Rows
-from neurosim.data.split import TEST, TRAINING, VALIDATION, assign_with_copies, stratified_order
+from neurosim.data.split import VALIDATION
 from neurosim.engine.arithmetic import Array, floats
-from neurosim.engine.seeded_random import RandomStream
 from neurosim.lab.experiments import stacks
 from neurosim.lab.experiments.background_job import BackgroundJob
+from neurosim.lab.experiments.folds import assign_folds
 from neurosim.lab.experiments.trials import Candidate, Trials, candidates
 from neurosim.lab.runs.scoring import SetScores, score_set
-from neurosim.language import InputError, show_count, tr
+from neurosim.language import InputError, tr
 from neurosim.project.compiling.compiled_project import CompiledProject
 from neurosim.project.editing import edits
 from neurosim.project.schema.document import Project
 
 MOST_CANDIDATES = 1000
-MOST_FOLDS = 20
-# Every fold holds its own encoding of the table.
-_MOST_CELLS = 250_000_000
 _MOST_THREADS = 4
 # A loss above this, and this many times the loss at the start, counts as diverged.
 _EXPLODED = 1000
@@ -66,8 +62,9 @@ class Tuning(BackgroundJob):
         base = CompiledProject(project)
         self.folds = folds
         self._sample = sample
+        self._assigned = assign_folds(base, folds)
         # The table's rows that take part, and the fold in which each is held out.
-        self.rows, self.fold_of = assign_folds(base, folds)
+        self.rows, self.fold_of = self._assigned
         # Weights that are written in the project may have been learned from any row.
         fresh = edits.new_start(project, project.training.seed)
         fresh = edits.setting(fresh, "training", patience=None)
@@ -148,7 +145,9 @@ class Tuning(BackgroundJob):
             all_rows = project.data.rows
             if all_rows not in used_rows:
                 used_rows[all_rows] = Rows(all_rows.values[self.rows], all_rows.words)
-        sets_by_fold = [self._sets_holding_out(fold) for fold in range(self.folds)]
+        sets_by_fold = [
+            Numbers(self._assigned.sets_holding_out(fold)) for fold in range(self.folds)
+        ]
 
         def project_of(number: int) -> Project:
             candidate, fold = divmod(number, self.folds)
@@ -170,14 +169,6 @@ class Tuning(BackgroundJob):
                 break
             by_number[number] = compiled
         return [by_number[number] for number in sorted(by_number)]
-
-    def _sets_holding_out(self, fold: int) -> Numbers:
-        """Return the set that each row is in while this fold is held out."""
-        sets = np.where(self.fold_of == fold, VALIDATION, TRAINING)
-        if self.project.data.is_in_order:
-            # What follows a part of a series must not be learned before that part is predicted.
-            sets[self.fold_of > fold] = TEST
-        return Numbers(sets)
 
     def _train_stack(self, numbers: list[int], compiled_projects: list[CompiledProject]) -> None:
         """Train one stack, and score each of its networks when that has had its epochs."""
@@ -205,60 +196,6 @@ class Tuning(BackgroundJob):
                 self._results_by_candidate[candidate] = _result_of(
                     self.candidates[candidate], folds
                 )
-
-
-def assign_folds(compiled: CompiledProject, folds: int) -> tuple[Array, Array]:
-    """Return the training and validation rows, and the fold of each. Folds share classes evenly.
-
-    The folds of a series follow each other in time, after a first part, −1, that is only learned.
-    """
-    data = compiled.project.data
-    rows = np.flatnonzero(compiled.examples.sets < TEST)
-    if not 2 <= folds <= MOST_FOLDS:
-        raise InputError(tr("Cross-validation takes from 2 to {n} folds.", n=MOST_FOLDS))
-    if data.is_in_order:
-        if len(rows) < 2 * (folds + 1):
-            raise InputError(tr("This table is too short for {n} folds. Use fewer.", n=folds))
-        return rows, np.arange(len(rows)) * (folds + 1) // len(rows) - 1
-
-    # Copies of a row are one example, and stay in one fold.
-    originals = data.originals()
-    _, first_copies = np.unique(originals[rows], return_index=True)
-    _check_enough_examples(compiled, rows[first_copies], folds)
-    if folds * len(rows) * (compiled.encoder.first_word or 1) > _MOST_CELLS:
-        message = tr("This table is too large for {n} folds. Use fewer.", n=show_count(folds))
-        raise InputError(message)
-    fold_of = np.zeros(len(data.rows), int)
-    order = stratified_order(data, rows, RandomStream.FOLDS)
-    fold_of[order] = assign_with_copies(order, originals, lambda count: np.arange(count) % folds)
-    return rows, fold_of[rows]
-
-
-def _check_enough_examples(compiled: CompiledProject, distinct_rows: Array, folds: int) -> None:
-    """Raise InputError unless there is an example for each fold, and two of each class."""
-    data = compiled.project.data
-    if len(distinct_rows) < folds:
-        raise InputError(
-            tr(
-                "{folds} folds need at least {folds} examples, and there are {n} outside the test "
-                "set. Use fewer folds, or add examples.",
-                folds=folds,
-                n=len(distinct_rows),
-            )
-        )
-    for target in compiled.targets:
-        if not target.codes or target.position_columns:
-            continue
-        column = target.columns[0]
-        codes, counts = np.unique(data.rows.values[distinct_rows, column], return_counts=True)
-        if (counts == 1).any():
-            raise InputError(
-                tr(
-                    "The class “{name}” has only one example outside the test set, so it cannot be "
-                    "both learned and checked. Add examples of it, or remove it.",
-                    name=class_name(data, column, codes[counts.argmin()]),
-                )
-            )
 
 
 def _validation_scores(compiled: CompiledProject, weights: Array) -> SetScores:

@@ -12,8 +12,9 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.data.split import TEST
+from neurosim.lab.experiments.folds import MOST_FOLDS
 from neurosim.lab.experiments.trials import read_values
-from neurosim.lab.experiments.tuning import MOST_FOLDS, CandidateResult, Tuning
+from neurosim.lab.experiments.tuning import CandidateResult, Tuning
 from neurosim.lab.score_texts import result_columns
 from neurosim.language import show_count, tr, trn
 from neurosim.ui.experiments.experiment_state import SessionExperiments
