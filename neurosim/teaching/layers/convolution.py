@@ -1,7 +1,7 @@
 """The explanations and the exported code for a convolution."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -29,8 +29,11 @@ from neurosim.teaching.layers.explainer import (
 )
 from neurosim.teaching.layers.menus import OptionMenu, number_menu, window_menus
 from neurosim.teaching.notation.formulas import number, operand, total
-from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
+from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
+
+if TYPE_CHECKING:
+    from neurosim.teaching.layers.window_grids import GridBuilder, WindowCalculation
 
 # Of more channels than this, the layer's formula shows the first ones.
 _MOST_CHANNELS = 3
@@ -142,6 +145,17 @@ class ConvolutionExplainer(LayerExplainer):
 
         hint = tr("Check which way round the filter lies.")
         return [Misreading("turned filter", hint, turned_by_half_a_circle)]
+
+    def window_calculation(
+        self, builder: "GridBuilder", q: Quantity, channel: int
+    ) -> "WindowCalculation | None":
+        trace_view = builder.trace_view
+        spec = _spec_of(trace_view, q.layer)
+        if q.kind in ("sum", "output"):
+            return builder.convolved(spec, q, channel, cells=self.patch(trace_view, q))
+        if q.kind in WEIGHT_KINDS and trace_view.trace.update:
+            return builder.gradient(spec, q.like("gradient"))
+        return None
 
     def weight_grids(self, formatter: NotationFormatter, layer: int) -> list[WeightGrid]:
         """Return each channel of each filter as it is written, even if it lies flipped."""

@@ -5,7 +5,7 @@ layer, unit and example. A `Term` is a formula over such addresses.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
@@ -19,6 +19,9 @@ from neurosim.teaching.layers.menus import OptionMenu, Replacement
 from neurosim.teaching.notation.formulas import Term, operand, total
 from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
+
+if TYPE_CHECKING:
+    from neurosim.teaching.layers.window_grids import GridBuilder, WindowCalculation
 
 # The variable of an exported PyTorch module that has each example's length, without padding.
 LENGTHS = "lengths"
@@ -182,6 +185,15 @@ class LayerExplainer:
     def misreadings(self, trace_view: TraceView, q: Quantity) -> list[Misreading]:
         """Return the mistakes in a sum or an inner value that are peculiar to this kind."""
         return []
+
+    def window_calculation(
+        self, builder: "GridBuilder", q: Quantity, channel: int
+    ) -> "WindowCalculation | None":
+        """Return a number's arithmetic as grids, or None if a formula shows it better.
+
+        `channel` picks one of a filter's grids.
+        """
+        return None
 
     def weight_grids(self, formatter: NotationFormatter, layer: int) -> list[WeightGrid]:
         """Return all weights but the biases as grids, or nothing if one table shows them better."""

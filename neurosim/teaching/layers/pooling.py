@@ -1,7 +1,7 @@
 """The explanations and the exported code for pooling."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from neurosim.teaching.layers.menus import OptionMenu, window_menus
 from neurosim.teaching.notation.formulas import Term, apply, number, operand, total
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
+
+if TYPE_CHECKING:
+    from neurosim.teaching.layers.window_grids import GridBuilder, WindowCalculation
 
 TAKE_NAMES = {"max": tr_noop("maximum"), "mean": tr_noop("mean")}
 
@@ -63,6 +66,39 @@ class PoolingExplainer(LayerExplainer):
         values = [trace_view.value(cell) for cell in self.window(trace_view, q)]
         is_typed = trace_view.formatter.architecture.typed
         return [float(win) for win in winners(np.array(values), np.array(max(values)), is_typed)]
+
+    def window_calculation(
+        self, builder: "GridBuilder", q: Quantity, channel: int
+    ) -> "WindowCalculation | None":
+        """Return one window and, once its δ is known, the error for each of its cells."""
+        # Only one pane shows grids, so they are not imported at launch.
+        from neurosim.teaching.layers.window_grids import GridNumber, NumberGrid, WindowCalculation
+
+        if q.kind not in ("sum", "output", "delta"):
+            return None
+        trace_view = builder.trace_view
+        spec = _spec_of(trace_view, q.layer)
+        delta = q.like("delta")
+        # How much each cell of the window counts towards the output.
+        shares = self.shares(trace_view, q)
+        width = spec.window.size[1]
+        lights_largest = spec.take == "max" and builder.knows(q.like("output"))
+        cells = zip(self.window(trace_view, q), shares, strict=True)
+        window = [builder.number(cell, lights_largest and bool(share)) for cell, share in cells]
+        grids = [NumberGrid("", tr("the window"), width, window)]
+        lines = [(tr(TAKE_NAMES[spec.take]), builder.number(q.like("output")))]
+        sentence = self.explain_sum(trace_view, q).sentence
+        if trace_view.has(delta) and builder.knows(delta):
+            value = float(trace_view.value(delta))
+            errors = [
+                GridNumber(share * value, None, lights_largest and bool(share)) for share in shares
+            ]
+            grids.append(NumberGrid("", tr("the error that goes back"), width, errors))
+            lines.append(("δ", builder.number(delta)))
+            sentence += " " + self.rule(spec)
+        return WindowCalculation(
+            trace_view.formatter.unit_name(q.layer, q.unit), grids, lines, sentence
+        )
 
     def explain_error(
         self, trace_view: TraceView, layer: int, origin: UnitAddress, example: int

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu
 
 from neurosim.lab.runs.stages import Phase
 from neurosim.language import tr
-from neurosim.teaching.explain.window_grids import window_calculation
+from neurosim.teaching.layers import EXPLAINERS
+from neurosim.teaching.layers.window_grids import GridBuilder
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Kind, Quantity
 from neurosim.ui.explain.explanation import ExplanationView
 from neurosim.ui.explain.grids import Grids
@@ -78,7 +79,8 @@ class CellView(View):
         spec = formatter.architecture.specs[q.layer]
         channels = self._filter_channels(q.layer)
         self._channel = min(self._channel, max(channels - 1, 0))
-        calculation = window_calculation(session.trace_view, q, self._channel, session.is_revealed)
+        builder = GridBuilder(session.trace_view, session.is_revealed)
+        calculation = EXPLAINERS[spec.kind].window_calculation(builder, q, self._channel)
         self.formula.setVisible(calculation is not None)
         has_grids = calculation is not None and not self.formula.isChecked()
         for part in (self.grids, self.sentence, self.about):

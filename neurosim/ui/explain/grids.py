@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from neurosim.language import show, tr
-from neurosim.teaching.explain.window_grids import GridNumber, NumberGrid, WindowCalculation
+from neurosim.teaching.layers.window_grids import GridNumber, NumberGrid, WindowCalculation
 from neurosim.teaching.notation.quantities import Quantity
 from neurosim.ui.widgets import theme
 from neurosim.ui.widgets.keyboard.pointer import ARROWS

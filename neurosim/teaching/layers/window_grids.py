@@ -1,7 +1,8 @@
 """The arithmetic of a convolution or a pooling, laid out as grids as it is done by pencil.
 
 For one output of a convolution, that is: the patch × the filter = the products, and then their sum.
-A window here is the part of a map that a filter or a pooling covers.
+A window here is the part of a map that a filter or a pooling covers. The pane that shows the
+grids makes a `GridBuilder`, and hands it to the layer's `LayerExplainer.window_calculation`.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,14 +10,11 @@ from typing import NamedTuple
 
 from neurosim.engine.layers import UnitAddress
 from neurosim.engine.layers.convolution import ConvolutionSpec
-from neurosim.engine.layers.pooling import PoolingSpec
 from neurosim.language import tr
 from neurosim.project.settings.training import OPTIMIZER_NAMES
-from neurosim.teaching.layers.convolution import ConvolutionExplainer
-from neurosim.teaching.layers.pooling import TAKE_NAMES, PoolingExplainer
-from neurosim.teaching.notation.quantities import WEIGHT_KINDS, Quantity
+from neurosim.teaching.notation.activations import ACTIVATION_NOTATIONS
+from neurosim.teaching.notation.quantities import Quantity
 from neurosim.teaching.notation.trace_view import TraceView
-from neurosim.teaching.vocabulary import ACTIVATION_NAMES
 
 # Says whether a number has been revealed yet.
 Knows = Callable[[Quantity], bool]
@@ -55,26 +53,7 @@ class WindowCalculation(NamedTuple):
     sentence: str
 
 
-def window_calculation(
-    trace_view: TraceView, q: Quantity, channel: int, knows: Knows
-) -> WindowCalculation | None:
-    """Return a number's arithmetic as grids, or None if a formula shows it better.
-
-    `channel` picks one of a filter's grids.
-    """
-    spec = trace_view.spec(q.layer)
-    builder = _GridBuilder(trace_view, knows)
-    if isinstance(spec, PoolingSpec) and q.kind in ("sum", "output", "delta"):
-        return builder.pooled(spec, q)
-    if isinstance(spec, ConvolutionSpec):
-        if q.kind in ("sum", "output"):
-            return builder.convolved(spec, q, channel)
-        if q.kind in WEIGHT_KINDS and trace_view.trace.update:
-            return builder.gradient(spec, q.like("gradient"))
-    return None
-
-
-class _GridBuilder(NamedTuple):
+class GridBuilder(NamedTuple):
     """Builds calculations from a batch's numbers, leaving blank those not yet revealed."""
 
     trace_view: TraceView
@@ -99,14 +78,18 @@ class _GridBuilder(NamedTuple):
         pairs = zip(left, right, strict=True)
         return [GridNumber((a.value or 0) * (b.value or 0)) for a, b in pairs]
 
-    def convolved(self, spec: ConvolutionSpec, q: Quantity, channel: int) -> WindowCalculation:
-        """Return the steps to one output of a convolution, with grids for one input channel."""
+    def convolved(
+        self, spec: ConvolutionSpec, q: Quantity, channel: int, cells: Sequence[Quantity | None]
+    ) -> WindowCalculation:
+        """Return the steps to one output of a convolution, with grids for one input channel.
+
+        `cells` has what each row of weights multiplies, with None for padding.
+        """
         formatter = self.trace_view.formatter
         z = q.like("sum")
         weight = q._replace(kind="weight", unit=spec.column_of(q.unit))
         # The rows of the weights that lie on this channel, and the input under each row.
         rows = [spec.row_at(channel, place) for place in range(spec.area)]
-        cells = ConvolutionExplainer().patch(self.trace_view, q)
         patch = [self.number(cells[row]) for row in rows]
         kernel = [self.number(weight._replace(source=row)) for row in rows]
         products = self.products(patch, kernel, result=z)
@@ -119,10 +102,11 @@ class _GridBuilder(NamedTuple):
             other_weights = [self.number(weight._replace(source=row)) for row in other_rows]
             others = _sum(self.products(other_cells, other_weights, result=z))
             lines.append(("+ " + tr("other channels"), others))
+        activation_name = ACTIVATION_NOTATIONS[self.trace_view.activation(q)].name
         lines += [
             ("− " + tr("threshold") if formatter.notation.threshold else "+ " + tr("bias"), bias),
             ("= " + tr("sum"), self.number(z)),
-            (tr(ACTIVATION_NAMES[self.trace_view.activation(q)]), self.number(q.like("output"))),
+            (tr(activation_name), self.number(q.like("output"))),
         ]
         width = spec.window.size[1]
         source = formatter.map_name(spec.sources[0], channel)
@@ -211,32 +195,6 @@ class _GridBuilder(NamedTuple):
         if trace_view.formatter.delta_sign < 0:
             sentence += " " + tr("With this sign of δ, the gradient is minus their sum.")
         return sentence
-
-    def pooled(self, spec: PoolingSpec, q: Quantity) -> WindowCalculation:
-        """Return one window of a pooling and, once its δ is known, the error for each cell."""
-        trace_view = self.trace_view
-        explainer = PoolingExplainer()
-        delta = q.like("delta")
-        # How much each cell of the window counts towards the output.
-        shares = explainer.shares(trace_view, q)
-        width = spec.window.size[1]
-        lights_largest = spec.take == "max" and self.knows(q.like("output"))
-        cells = zip(explainer.window(trace_view, q), shares, strict=True)
-        window = [self.number(cell, lights_largest and bool(share)) for cell, share in cells]
-        grids = [NumberGrid("", tr("the window"), width, window)]
-        lines = [(tr(TAKE_NAMES[spec.take]), self.number(q.like("output")))]
-        sentence = explainer.explain_sum(trace_view, q).sentence
-        if trace_view.has(delta) and self.knows(delta):
-            value = float(trace_view.value(delta))
-            errors = [
-                GridNumber(share * value, None, lights_largest and bool(share)) for share in shares
-            ]
-            grids.append(NumberGrid("", tr("the error that goes back"), width, errors))
-            lines.append(("δ", self.number(delta)))
-            sentence += " " + explainer.rule(spec)
-        return WindowCalculation(
-            trace_view.formatter.unit_name(q.layer, q.unit), grids, lines, sentence
-        )
 
 
 def _sum(numbers: Sequence[GridNumber]) -> GridNumber:
