@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QMenu
 
@@ -10,12 +11,15 @@ from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.trace import trace_of
 from neurosim.language import InputError
 from neurosim.project.compiling.compiled_project import CompiledProject
-from neurosim.project.editing import structure_edits
+from neurosim.project.editing import edits, structure_edits
 from neurosim.project.files import project_file
 from neurosim.project.schema.network import Notation
-from neurosim.teaching.notation.quantities import NotationFormatter
+from neurosim.teaching.layers import EXPLAINERS
+from neurosim.teaching.notation.quantities import NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.ui.canvas.menus import context_menus
+from tests.engine.layers import test_input_gradient
+from tests.engine.layers.test_weight_gradient import check_weight_gradient
 from tests.export import test_script
 from tests.export.test_report_settings import lines as report_lines
 from tests.projects import EDGE, PAIRS, document, project_of, run_of, write
@@ -26,13 +30,47 @@ HIDDEN = {"activation": "tanh", "units": 6}
 OUTPUT = {"activation": "sigmoid"}
 SCALE = {"kind": "scale", "factor": 3}
 BUNDLE = {"kind": "bundle", "group": 3}
+PRELU = {"kind": "prelu", "start_slope": 0.1}
+# Its biases keep every sum away from a PReLU's kink, where finite differences would fail.
+BIASED = HIDDEN | {"biases": [0.3, -0.3, 0.2, -0.2, 0.1, -0.1]}
+FILTERS = {"kind": "convolution", "filters": 2, "size": 2, "biases": [0.1, -0.3]}
 
 
 def xor(*layers):
     return document(PAIRS, [0, 1, 1, 0], [HIDDEN, *layers, OUTPUT], rate=0.05, epochs=2)
 
 
-DOCUMENTS = {
+def pick(window, layer, *path):
+    """Choose an entry of a layer's menu on the canvas."""
+    menu = QMenu(window)
+    context_menus.fill_layer(window.session, menu, layer)
+    choose(menu, *path)
+
+
+def starting_matrices(project):
+    compiled = CompiledProject(project)
+    return [matrix.tolist() for matrix in compiled.architecture.matrices(compiled.start)]
+
+
+PRELU_DOCUMENTS = {
+    "prelu": document(PAIRS, [0, 1, 1, 0], [BIASED, PRELU, OUTPUT], epochs=2),
+    "prelu of inputs": document([[-1, 2], [0.5, -3]], [0, 1], [PRELU, OUTPUT], epochs=2),
+    "prelu of maps": document(
+        [[1, -2, 3, -1, 2, -3], [-2, 1, 1, 3, -1, 2]],
+        [0, 1],
+        [FILTERS | {"activation": "identity"}, PRELU, OUTPUT],
+        data={"image": [1, 2, 3]},
+        epochs=2,
+    ),
+    "prelu of a sequence": document(
+        [[1, 0], [0, 1]],
+        [0, 1],
+        [BIASED, PRELU, {"kind": "summary", "take": "mean"}, OUTPUT],
+        data={"sequence": 2},
+        epochs=2,
+    ),
+}
+DOCUMENTS = PRELU_DOCUMENTS | {
     "scale": xor(SCALE),
     "bundle": xor(BUNDLE),
     "scaled maps": EDGE
@@ -70,7 +108,7 @@ def test_it_is_saved_as_it_was_written(tmp_path):
     assert layers[1:3] == [SCALE, {"kind": "bundle"}]
 
 
-@pytest.mark.parametrize("layer", [SCALE, BUNDLE])
+@pytest.mark.parametrize("layer", [SCALE, BUNDLE, PRELU])
 def test_a_network_with_it_learns_xor(layer, tmp_path):
     write(tmp_path, xor(layer))
     model = neurosim.open(tmp_path / "project.json")
@@ -100,22 +138,60 @@ def test_a_script_predicts_as_the_product_does(doc, export, tmp_path, monkeypatc
 def test_it_is_added_and_its_option_is_set_on_the_canvas(open_window):
     window = open_window(project_of(xor()))
     session = window.session
-
-    def pick(layer, *path):
-        menu = QMenu(window)
-        context_menus.fill_layer(session, menu, layer)
-        choose(menu, *path)
-
-    pick(0, "Add a scale after it")
-    pick(1, "Factor", "3")
-    pick(1, "Add a bundle after it")
-    pick(2, "Group", "3")
+    pick(window, 0, "Add a scale after it")
+    pick(window, 1, "Factor", "3")
+    pick(window, 1, "Add a bundle after it")
+    pick(window, 2, "Group", "3")
     assert [layer.options for layer in session.project.network.layers[1:3]] == [
         {"factor": 3},
         {"group": 3},
     ]
     assert session.snapshot.architecture.sizes == (2, 6, 6, 2, 1)
     assert spot(window, "output", 2, 1)
+
+
+def test_a_start_option_that_is_set_on_the_canvas_restarts_only_that_layer(open_window):
+    window = open_window(project_of(xor()))
+    pick(window, 0, "Add a PReLU after it")
+    hidden, slopes, output = starting_matrices(window.session.project)
+    assert slopes == [[0.25] * 6]
+    pick(window, 1, "Starting slope", "0.5")
+    assert starting_matrices(window.session.project) == [hidden, [[0.5] * 6], output]
+
+
+def test_a_start_option_outlasts_the_writing_of_the_weights():
+    project = project_of(xor(PRELU))
+    written = edits.with_weights(project, CompiledProject(project).start + 1)
+    assert starting_matrices(written)[1] == [[1.1] * 6]
+    assert starting_matrices(edits.new_start(written, seed=1))[1] == [[0.1] * 6]
+
+
+def test_a_start_option_is_not_among_those_that_change_what_is_computed():
+    assert CompiledProject(project_of(xor(PRELU))).architecture.specs[1].options == {}
+
+
+def test_the_report_words_a_start_option_as_its_menu_does_if_the_file_gives_it():
+    layers = report_lines(OpenProject.of(project_of(xor(PRELU, {"kind": "prelu"}))))["Layers"]
+    assert "(2) PReLU, 6, starting slope 0.1" in layers
+    assert layers.count("starting slope") == 1
+
+
+@pytest.mark.parametrize("doc", PRELU_DOCUMENTS.values(), ids=PRELU_DOCUMENTS)
+def test_its_gradients_agree_with_finite_differences(doc):
+    check_weight_gradient(doc)
+    arguments = test_input_gradient.prepared(doc)
+    expected = test_input_gradient.measured(*arguments)
+    np.testing.assert_allclose(test_input_gradient.backpropagated(*arguments), expected, atol=1e-8)
+
+
+def test_the_explainers_defaults_give_it_no_bias():
+    run = run_of(PRELU_DOCUMENTS["prelu of inputs"])
+    trace_view = TraceView(NotationFormatter(run.compiled, Notation()), trace_of(run, 0))
+    explainer = EXPLAINERS["prelu"]
+    formula = explainer.weighted_sum(trace_view, Quantity("sum", layer=0, unit=0), column=0)
+    assert [quantity.kind for quantity in formula.operands()] == ["weight", "inner"]
+    parameters = explainer.torch_parameters(trace_view.spec(0), np.array([[0.1, 0.2]]))
+    assert {key: values.tolist() for key, values in parameters.items()} == {"weight": [0.1, 0.2]}
 
 
 def test_the_layer_before_it_can_be_resized():

@@ -43,7 +43,7 @@ def test_a_kind_that_is_added_in_four_files_works_everywhere(tmp_path):
     for folder in ("neurosim", "resources", "tests"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    for kind in ("scale", "bundle"):
+    for kind in ("scale", "bundle", "prelu"):
         add_kind(tmp_path / "neurosim", kind)
     # They need the fixtures of the window's tests.
     shutil.copy(HERE / "checks.py", tmp_path / "tests" / "ui" / "test_trial_kinds.py")

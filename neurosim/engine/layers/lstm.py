@@ -55,15 +55,11 @@ class LstmSpec(RecurrentSpec):
     kind = "lstm"
     has_activation = False
     columns_per_unit = 4
+    start_options = ("forget_bias",)
 
     @classmethod
     def new_layer(cls, place: LayerPlace) -> NewLayer:
         return super().new_layer(place)._replace(options={"forget_bias": 1})
-
-    @property
-    def options(self) -> dict[str, object]:
-        """There are none, since the forget bias only says where training starts."""
-        return {}
 
     @property
     def inner(self) -> tuple[InnerValue, ...]:

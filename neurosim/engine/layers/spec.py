@@ -76,7 +76,8 @@ class LayerSpec:
 
     The weights are one matrix of shape (rows, columns), with any biases as its last row. In a
     vector each unit has its own column. The cells of one map share a column, and so do the units
-    that stand at the same place in each position of a sequence.
+    that stand at the same place in each position of a sequence. The L1 and L2 penalties reach
+    every row but the biases.
     """
 
     # The indices of the earlier layers that it reads, and their output shapes.
@@ -113,6 +114,9 @@ class LayerSpec:
     has_units_key: ClassVar[bool] = True
     # The options that fix its size. Weights that are written in the file stand in for them.
     size_options: ClassVar[tuple[str, ...]] = ()
+    # The options that only `initial_weights` reads. Weights that are written in the file take
+    # precedence, so an edit of one of these options drops the layer's written weights.
+    start_options: ClassVar[tuple[str, ...]] = ()
 
     # What every kind must define.
 
@@ -150,9 +154,10 @@ class LayerSpec:
     def options(self) -> dict[str, object]:
         """The options that change what it computes, by their keys in the file.
 
-        The digests of saved test scores are made from these.
+        Those are all but `start_options`. The digests of saved test scores are made from them.
         """
-        return {key: getattr(self, key) for key in self.option_types()}
+        keys = [key for key in self.option_types() if key not in self.start_options]
+        return {key: getattr(self, key) for key in keys}
 
     @property
     def calls(self) -> int:

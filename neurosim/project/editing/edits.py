@@ -67,10 +67,15 @@ def layer_setting(project: Project, index: int, **values: Any) -> Project:
 
 
 def set_options(project: Project, index: int, **options: object) -> Project:
-    """Change some options of a layer. Weights stay wherever they still fit."""
+    """Change some options of a layer.
+
+    Weights stay wherever they still fit, but one of `start_options` starts this layer's afresh.
+    """
     layer = project.network.layers[index]
     if any(key in layer.spec_class.size_options for key in options):
         layer = reset_layer(layer)
+    elif any(key in layer.spec_class.start_options for key in options):
+        layer = without_weights(layer)
     return refitted(with_layer(project, index, layer.with_options(**options)))
 
 

@@ -78,6 +78,8 @@ class LayerExplainer:
     add_entries: ClassVar[Mapping[Form, str]] = {}
     # The menu entry for each option that is true or false, by its key. See also `option_menus`.
     option_switches: ClassVar[Mapping[str, str]] = {}
+    # A report's words for an option that no menu names, by its key. Each has a place for {value}.
+    option_phrases: ClassVar[Mapping[str, str]] = {}
     replacement: ClassVar[Replacement | None] = None
     # On the canvas: the sign that it shows if it only adds, and the inner values that are
     # written before the layer.
@@ -104,7 +106,11 @@ class LayerExplainer:
         raise NotImplementedError
 
     def input_of_row(self, trace_view: TraceView, q: Quantity, row: int) -> Quantity | None:
-        """Return what a row of weights multiplies in a unit's sum; None if that is always 0."""
+        """Return what a row of weights multiplies in a unit's sum; None if that is always 0.
+
+        A weight's gradient is explained as δ times this one number. So if a weight multiplies
+        something other than an input, list that in `LayerSpec.inner` and return it here.
+        """
         spec = trace_view.spec(q.layer)
         for source, span in spec.spans():
             if row in span:
@@ -113,7 +119,7 @@ class LayerExplainer:
         return None
 
     def weighted_sum(self, trace_view: TraceView, q: Quantity, column: int) -> Term:
-        """Return the sum, with its bias, that a column of weights makes at a unit's position."""
+        """Return the sum, with any bias, that a column of weights makes at a unit's position."""
         weight = q._replace(kind="weight", unit=column)
         terms = []
         for row in range(trace_view.spec(q.layer).bias_row):
@@ -218,11 +224,25 @@ class LayerExplainer:
         return [tr(self.name), *self.detail_words(spec)]
 
     def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
-        """Return what a report adds about its options. `given` has those that the file names."""
-        return [
-            f"{key} {show_full(value) if isinstance(value, float) else value}"
-            for key, value in spec.options.items()
-        ]
+        """Return what a report adds about its options. `given` has those that the file names.
+
+        An option that only sets the starting weights is left out unless the file names it.
+        """
+        values = spec.options | {key: given[key] for key in spec.start_options if key in given}
+        phrases = [self._option_phrase(key, value) for key, value in values.items()]
+        return [phrase for phrase in phrases if phrase]
+
+    def _option_phrase(self, key: str, value: object) -> str:
+        """Return an option in its menu's words, such as "stride 2"; "" for a switch that is off."""
+        if key in self.option_switches:
+            return _in_mid_sentence(tr(self.option_switches[key])) if value else ""
+        shown = show_full(value) if isinstance(value, int | float) else str(value)
+        if key in self.option_phrases:
+            return tr(self.option_phrases[key], value=shown)
+        for menu in self.option_menus():
+            if menu.key == key:
+                return f"{_in_mid_sentence(menu.title)} {menu.choices.get(value, shown)}"
+        return f"{key} {shown}"
 
     def canvas_notes(self, spec: LayerSpec) -> list[str]:
         """Return what the canvas writes over the layer's maps, so that they can be checked."""
@@ -266,7 +286,10 @@ class LayerExplainer:
     def numpy_lines(self, spec: LayerSpec, number: int, names: Sequence[str]) -> list[str]:
         """Return lines that set `z` to the layer's sums, from the variables with these names.
 
-        The script holds its weights as W and its biases as B, each followed by `number`.
+        Those and `z` hold one example: a vector as (units,), a sequence as (positions, width)
+        without padding, and maps flattened to (channels · rows · columns,). The script holds its
+        weights as W, of shape `spec.file_shape`, and any biases as B, of shape (spec.columns,).
+        Each of the two letters is followed by `number`.
         """
         raise NotImplementedError
 
@@ -275,21 +298,40 @@ class LayerExplainer:
         return ""
 
     def torch_call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
-        """Return the PyTorch expression for its sums, from the batches with these names."""
+        """Return the PyTorch expression for its sums, from the batches with these names.
+
+        Those and the sums are vectors (examples, units), padded sequences (examples, positions,
+        width), or maps (examples, channels, rows, columns), which are not flat as in NumPy.
+        """
         return f"{module}({names[0]})"
 
     def torch_parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
-        """Return its weight matrix as the entries of that module's `state_dict`."""
-        return {"weight": matrix[:-1].T, "bias": matrix[-1]}
+        """Return its matrix, of shape (rows, columns), as that module's `state_dict`.
+
+        By default "weight" is the transpose of `spec.file_shape`: (outputs, inputs) as in
+        `nn.Linear`, or a vector as in `nn.LayerNorm`. Any "bias" has the shape (columns,).
+        """
+        parameters = {"weight": spec.to_file(matrix[: spec.bias_row]).T}
+        if spec.has_bias:
+            parameters["bias"] = matrix[-1]
+        return parameters
 
     def torch_source(self, spec: LayerSpec) -> str:
         """Return the source of its module's class, or "" if PyTorch has that class already."""
         return ""
 
 
+def _in_mid_sentence(text: str) -> str:
+    """Return a menu's text without its opening capital."""
+    return text[:1].lower() + text[1:]
+
+
 def with_bias(trace_view: TraceView, weight: Quantity, terms: Sequence[Term]) -> Term:
-    """Return these terms, plus the bias or minus the threshold of a weight's column."""
-    bias = operand(weight._replace(source=trace_view.spec(weight.layer).bias_row))
+    """Return these terms, plus the bias or minus the threshold of a weight's column, if any."""
+    spec = trace_view.spec(weight.layer)
+    if not spec.has_bias:
+        return total(terms)
+    bias = operand(weight._replace(source=spec.bias_row))
     return total([*terms, -bias if trace_view.formatter.notation.threshold else bias])
 
 

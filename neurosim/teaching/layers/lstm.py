@@ -7,9 +7,8 @@ from typing import ClassVar
 from neurosim.engine.layers import LayerSpec
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.lstm import GATE_DELTAS, GATES, MEMORY, MEMORY_ERROR, lstm
-from neurosim.engine.layers.options import OptionValues
 from neurosim.engine.layers.spec import Form
-from neurosim.language import show_full, tr, tr_noop
+from neurosim.language import tr, tr_noop
 from neurosim.teaching.layers import blocks
 from neurosim.teaching.layers.blocks import Equation, MatrixCells
 from neurosim.teaching.layers.explainer import Derivation, Misreading
@@ -43,6 +42,9 @@ class LstmExplainer(RecurrentExplainer):
         **{inner.symbol: tr_noop("Delta") for inner in (MEMORY_ERROR, *GATE_DELTAS)},
     }
     numpy_function = staticmethod(lstm)
+    option_phrases: ClassVar[Mapping[str, str]] = {
+        "forget_bias": tr_noop("forget gates start at {value}")
+    }
     add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("An LSTM")}
     replacement = Replacement("recurrent", tr_noop("Make it a plain recurrent layer"))
 
@@ -102,11 +104,6 @@ class LstmExplainer(RecurrentExplainer):
 
     def torch_module(self, spec: LayerSpec) -> str:
         return f"nn.LSTM({spec.widths[0]}, {spec.output_shape[0]}, batch_first=True)"
-
-    def report_words(self, spec: LayerSpec, given: OptionValues) -> list[str]:
-        if "forget_bias" not in given:
-            return []
-        return [tr("forget gates start at {bias}", bias=show_full(given["forget_bias"]))]
 
     def error_name(self) -> str:
         return tr("mean |δ| of the memory")

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import ClassVar
 
-from neurosim.engine.arithmetic import Array
 from neurosim.engine.layers import LayerSpec, UnitAddress
 from neurosim.engine.layers.layer import InnerValue
 from neurosim.engine.layers.norm import EPSILON, MEAN, NORMAL, SPREAD, layer_norm
@@ -127,9 +126,6 @@ class NormExplainer(LayerExplainer):
     def torch_call(self, spec: LayerSpec, module: str, names: Sequence[str]) -> str:
         reads_maps = len(spec.input_shapes[0]) == 3
         return f"{module}({names[0]}.flatten(1))" if reads_maps else f"{module}({names[0]})"
-
-    def torch_parameters(self, spec: LayerSpec, matrix: Array) -> dict[str, Array]:
-        return {"weight": matrix[0], "bias": matrix[1]}
 
 
 def _normalised_together(spec: LayerSpec, unit: int) -> list[UnitAddress]:
