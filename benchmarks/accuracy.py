@@ -105,8 +105,10 @@ def compare(data: Data, seed: int) -> tuple[float, ...]:
         data.rows.values[r] for r in np.split(compiled.examples.rows, [compiled.training_count])
     )
     (ours,) = predict(compiled, run.weights(run.result_step), unseen)
-    scaler = StandardScaler().fit(compiled.encoder.unscaled(seen))
-    inputs, new = (scaler.transform(compiled.encoder.unscaled(cells)) for cells in (seen, unseen))
+    scaler = StandardScaler().fit(compiled.encoder.inputs_before_scaling(seen))
+    inputs, new = (
+        scaler.transform(compiled.encoder.inputs_before_scaling(cells)) for cells in (seen, unseen)
+    )
     targets, truth = seen[:, -1], unseen[:, -1]
     start = time.process_time()
     if ours.classes is not None:

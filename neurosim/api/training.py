@@ -56,7 +56,7 @@ def _by_class(open_project: OpenProject) -> dict[str, dict[str, float | None]]:
         threshold=open_project.project.threshold,
     )
     (target, *others), counts = snapshot.compiled.targets, snapshot.compiled.examples.counts
-    if others or not target.levels or snapshot.architecture.answers_each_position:
+    if others or not target.is_class or snapshot.architecture.answers_each_position:
         return {}
     found = outcomes(snapshot, VALIDATION if counts[VALIDATION] else TRAINING, 0)
     tallies = (ClassCounts.of(found.actual, found.predicted, k) for k in range(len(target.classes)))

@@ -43,7 +43,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
             raise BadKey("training.rule", refusal)
         if self.has_tokens and (input_dropout or self.augmentation.noise):
             raise BadKey("network.input_dropout", tr("Tokens take no input dropout, and no noise."))
-        if self.augmentation.noise and not self.takes_noise:
+        if self.augmentation.noise and not self.inputs_are_amounts:
             raise BadKey("data.augmentation", tr("Counts of words take no noise."))
 
     def step_rule_refusal(self) -> str:
@@ -149,7 +149,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         return not self.has_tokens and self.inputs != self.sentences
 
     @property
-    def takes_noise(self) -> bool:
+    def inputs_are_amounts(self) -> bool:
         """Whether the inputs are amounts, to which noise can be added."""
         return not (self.has_tokens or self.sentences)
 

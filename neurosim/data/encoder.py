@@ -124,7 +124,7 @@ class Encoder:
         """Return the token that an input's value stands for, as it is shown; None for a number."""
         return None
 
-    def unscaled(self, values: Array) -> Array:
+    def inputs_before_scaling(self, values: Array) -> Array:
         """Return the inputs for rows of cells, in the columns' own units."""
         return self.table.unscaled(values)
 
@@ -169,14 +169,16 @@ class Encoder:
     def deviation(self) -> Array:
         """Each input's standard deviation over the training rows, or 0 for a category's."""
         with np.errstate(all="ignore"):
-            squares = _mean((self.unscaled(chunk) - self._centre) ** 2 for chunk in self._chunks())
+            squares = _mean(
+                (self.inputs_before_scaling(chunk) - self._centre) ** 2 for chunk in self._chunks()
+            )
         squares[self._one_hot] = 0
         return np.sqrt(squares)
 
     @cached_property
     def _centre(self) -> Array:
         """Each input's mean over the training rows."""
-        return _mean(map(self.unscaled, self._chunks()))
+        return _mean(map(self.inputs_before_scaling, self._chunks()))
 
     def _plain_columns(self) -> Sequence[str]:
         """Return the columns that give inputs by themselves, in the order of the inputs."""

@@ -45,7 +45,7 @@ class Target:
     # The cell value of each class, when one column holds the classes.
     codes: tuple[float, ...] = ()
     # What the output should be for "no" and for "yes", when there are classes.
-    levels: tuple[float, float] | None = None
+    no_yes_values: tuple[float, float] | None = None
     # A number is given to the network as (cell − mean) / spread.
     mean: float = 0
     spread: float = 1
@@ -82,9 +82,14 @@ class Target:
         if self.position_columns:
             # The first position's column, such as y₁, without its number.
             return self.at(0).name.rstrip("₁ 1") or "y"
-        if len(self.columns) > 1 and not self.levels:
+        if len(self.columns) > 1 and not self.is_class:
             return tr("picture")
         return ", ".join(pretty(self.data.columns[column]) for column in self.columns)
+
+    @property
+    def is_class(self) -> bool:
+        """Whether the answer is a class, even if its cells are plain numbers such as 0 and 1."""
+        return self.no_yes_values is not None
 
     @property
     def is_category(self) -> bool:
@@ -122,10 +127,10 @@ class Target:
             ]
             return np.stack(by_position, axis=-1).reshape(len(values), -1)
         cells = self._cells(values, self.columns)
-        if not (self.is_category and self.levels):
+        if not (self.is_category and self.no_yes_values):
             return number_targets(cells, self.mean, self.spread)
         # With one unit for two classes, the unit says whether it is the last class.
-        return class_targets(cells, self.codes[-self.units :], *self.levels)
+        return class_targets(cells, self.codes[-self.units :], *self.no_yes_values)
 
     def _cells(self, values: Array, columns: Sequence[int]) -> Array:
         """Return these columns of the rows as numbers: indices into `words`, if there are any."""
@@ -181,7 +186,7 @@ def fit_targets(
             raise InputError(
                 tr("Softmax needs a category as its target, or one target column for each class.")
             )
-        return [Target(data, columns, output, levels=(0, 1))]
+        return [Target(data, columns, output, no_yes_values=(0, 1))]
     return [
         _fit_column(
             data,
@@ -233,7 +238,7 @@ def _fit_position_targets(
 def _token_target(data: Data, columns: tuple[int, ...], tokens: tuple[str, ...]) -> Target:
     """Return a target whose softmax chooses one of these tokens."""
     codes = tuple(range(len(tokens)))
-    return Target(data, columns, "softmax", codes=codes, levels=(0, 1), words=tokens)
+    return Target(data, columns, "softmax", codes=codes, no_yes_values=(0, 1), words=tokens)
 
 
 def _token_classes(data: Data, columns: Sequence[int], output: object) -> tuple[str, ...]:
@@ -284,7 +289,7 @@ def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array
                     count=show_count(len(codes)),
                 )
             )
-        return Target(data, (column,), activation, codes=codes, levels=levels)
+        return Target(data, (column,), activation, codes=codes, no_yes_values=levels)
     if activation == "softmax":
         raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
     # A new column of zeros, beside targets that are numbers, is a number too.
@@ -292,9 +297,9 @@ def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array
     is_new = len(codes) == 1 and not all(set(other) <= set(levels) for other in others)
     if ACTIVATIONS[activation].bounded and set(codes) <= set(levels) and not is_new:
         # The cells are the activation's own "no" and "yes", so they are two classes.
-        return Target(data, (column,), activation, codes=levels, levels=levels)
+        return Target(data, (column,), activation, codes=levels, no_yes_values=levels)
     if codes in ((0, 1), (-1, 1)):
-        return Target(data, (column,), activation, codes=codes, levels=(codes[0], codes[1]))
+        return Target(data, (column,), activation, codes=codes, no_yes_values=(codes[0], codes[1]))
     if not (data.scale and activation == "identity"):
         return Target(data, (column,), activation)
     cells = data.rows.values[rows, column].astype(float)

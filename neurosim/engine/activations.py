@@ -27,7 +27,7 @@ class Activation(NamedTuple):
     # The outputs that stand for "no" and for "yes".
     levels: tuple[float, float] = (0, 1)
     # The output is discontinuous at the threshold, as a step's is.
-    jump: bool = False
+    is_step: bool = False
     # The slope is discontinuous at 0, as ReLU's is.
     kink: bool = False
     # Every output lies within the levels.
@@ -138,8 +138,8 @@ ActivationName = Literal[
     "step", "sign", "identity", "sigmoid", "tanh", "relu", "leaky_relu", "softmax"
 ]
 ACTIVATIONS = {
-    "step": Activation(step, flat_backward, jump=True),
-    "sign": Activation(sign, flat_backward, levels=(-1, 1), jump=True),
+    "step": Activation(step, flat_backward, is_step=True),
+    "sign": Activation(sign, flat_backward, levels=(-1, 1), is_step=True),
     "identity": Activation(identity, identity_backward, bounded=False),
     "sigmoid": Activation(sigmoid, sigmoid_backward),
     "tanh": Activation(tanh, tanh_backward, levels=(-1, 1)),
@@ -147,7 +147,7 @@ ACTIVATIONS = {
     "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True, bounded=False),
     "softmax": Activation(softmax, softmax_backward),
 }
-JUMPS = tuple(name for name, activation in ACTIVATIONS.items() if activation.jump)
+JUMPS = tuple(name for name, activation in ACTIVATIONS.items() if activation.is_step)
 
 
 def dead_zone(activation: str, conventions: Conventions) -> float | None:

@@ -28,13 +28,18 @@ class OutputHead:
     activation: str
     loss: str
     # The target values for "no" and for "yes", when the target is a class.
-    levels: tuple[float, float] | None = None
+    no_yes_values: tuple[float, float] | None = None
     # With a target at each position, `first` and `units` count the units of one position.
     positions: int = 1
     # A target is given as its class's number, since a 1 among thousands of zeros wastes memory.
     is_numbered: bool = False
     # Of two classes: the probability from which the answer is the second, if not a half.
     cutoff: float | None = None
+
+    @property
+    def is_class(self) -> bool:
+        """Whether the target is a class, and not a number."""
+        return self.no_yes_values is not None
 
     @property
     def span(self) -> slice:
@@ -123,8 +128,8 @@ class Architecture:
         return max(spec.bias_row for spec in self.specs)
 
     @cached_property
-    def has_positions(self) -> bool:
-        """Some layer does its work again at each of several positions."""
+    def has_maps_or_sequence(self) -> bool:
+        """Whether some layer repeats its work at each cell of a map or position of a sequence."""
         return self.form != "vector"
 
     @cached_property

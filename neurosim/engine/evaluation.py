@@ -49,7 +49,7 @@ def evaluations(
 
 def rows_at_once(architecture: Architecture) -> int:
     """Return how many examples should be predicted in one pass."""
-    most_values = _MOST_VALUES_WITH_POSITIONS if architecture.has_positions else _MOST_VALUES
+    most_values = _MOST_VALUES_WITH_POSITIONS if architecture.has_maps_or_sequence else _MOST_VALUES
     return max(most_values // architecture.values, 1)
 
 
@@ -98,14 +98,14 @@ def true_classes(head: OutputHead, target: Array) -> Array:
         return values[..., 0, :].astype(int)
     if head.units > 1:
         return np.asarray(values.argmax(axis=-2))
-    second_level = head.levels[1] if head.levels else 1
+    second_level = head.no_yes_values[1] if head.no_yes_values else 1
     return np.asarray(values[..., 0, :] == second_level)
 
 
 def true_classes_by_head(architecture: Architecture, target: Array) -> dict[int, Array]:
     """Return the true classes for each head that predicts a class, by the head's index."""
     heads = enumerate(architecture.heads)
-    return {index: true_classes(head, target) for index, head in heads if head.levels}
+    return {index: true_classes(head, target) for index, head in heads if head.is_class}
 
 
 def share_right(network: Network, target: Array, classes_by_head: Mapping[int, Array]) -> Array:
@@ -187,7 +187,7 @@ class Scorer:
         """Cut the examples into parts, if all of their maps would not fit in memory at once."""
         count = self._input.shape[-1]
         size = count
-        if self.architecture.has_positions:
+        if self.architecture.has_maps_or_sequence:
             size = max(rows_at_once(self.architecture) // stack_size, 8)
         return [slice(first, first + size) for first in range(0, count, size)]
 
@@ -217,13 +217,13 @@ class Scorer:
         to a power of two so that it can reuse one of them.
         """
         stack_size = len(parameters)
-        has_positions = self.architecture.has_positions
+        has_maps_or_sequence = self.architecture.has_maps_or_sequence
         padded_size = stack_size
-        if self._input.ndim == 2 and not has_positions and stack_size >= 3:
+        if self._input.ndim == 2 and not has_maps_or_sequence and stack_size >= 3:
             padded_size = 2 ** (stack_size - 1).bit_length()
         key = (padded_size, examples)
         if key not in self._networks:
-            older_kept = 1 if has_positions else 4
+            older_kept = 1 if has_maps_or_sequence else 4
             self._networks = dict(list(self._networks.items())[-older_kept:])
             padded = np.zeros_like(parameters, shape=(padded_size, parameters.shape[-1]))
             self._networks[key] = padded, Network(self.architecture, padded, examples)

@@ -44,6 +44,6 @@ def draw(start: StartName, activation: str, inputs: int, units: int, seed: int, 
 def _usual_start(name: str) -> StartName:
     """Return the start that suits an activation."""
     activation = ACTIVATIONS.get(name, ACTIVATIONS["identity"])
-    if activation.jump:
+    if activation.is_step:
         return "small"
     return "he" if activation.kink else "glorot"

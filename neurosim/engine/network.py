@@ -198,10 +198,10 @@ class Network:
         if head.units > 1 and not head.cutoff:
             return np.asarray(floats(units.sum).argmax(axis=-2))
         output = units.output[..., -1, :]
-        if activation.jump:
+        if activation.is_step:
             no, yes = activation.levels
             return np.where(output == yes, 1, np.where(output == no, 0, -1))
-        middle = head.cutoff or sum(head.levels or activation.levels) / 2
+        middle = head.cutoff or sum(head.no_yes_values or activation.levels) / 2
         return output >= middle if self.architecture.conventions.step_at_zero else output > middle
 
     def _build_inputs(self, stack: tuple[int, ...], wants_gradient: bool) -> Inputs:
@@ -259,7 +259,7 @@ class Network:
         """Tell a layer at which sums this activation needs a tie to be settled as on paper."""
         architecture = self.architecture
         activation = ACTIVATIONS[name]
-        matters = activation.jump or (activation.kink and architecture.typed)
+        matters = activation.is_step or (activation.kink and architecture.typed)
         if matters and architecture.dtype == "float64":
             zone = dead_zone(name, architecture.conventions)
             for tie in (zone, -zone) if zone else (threshold,):

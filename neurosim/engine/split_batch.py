@@ -40,7 +40,7 @@ if hasattr(os, "register_at_fork"):
 
 def should_split(architecture: Architecture, batch_size: int) -> bool:
     """Return whether batches of this size are learned faster in two halves."""
-    if not architecture.has_positions or batch_size < 2:
+    if not architecture.has_maps_or_sequence or batch_size < 2:
         return False
     if architecture.state_count:
         # Both halves would change the same state, and neither would see the whole batch.

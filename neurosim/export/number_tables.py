@@ -70,7 +70,7 @@ def layer_title(formatter: NotationFormatter, layer: int) -> str:
     words = EXPLAINERS[spec.kind].table_words(spec)
     if spec.has_activation:
         words.append(activation_names(formatter.architecture, layer))
-    name = tr("Neuron") if formatter.compiled.is_neuron else formatter.layer_name(layer)
+    name = tr("Neuron") if formatter.compiled.is_single_neuron else formatter.layer_name(layer)
     return f"{name}: {', '.join(words)}"
 
 
@@ -95,7 +95,7 @@ def weight_grids(
                 yield from _filled(NumberTable(f"{title}; {grid.name}", (), rows))
             sources = sources[spec.bias_row :]
             title = tr("Bias")
-        if formatter.compiled.is_neuron:
+        if formatter.compiled.is_single_neuron:
             titles = [str(formatter.symbol(Quantity("weight", source=k))) for k in sources]
             rows = [["", *(weight(layer, 0, source) for source in sources)]]
         else:

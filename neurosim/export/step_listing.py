@@ -121,24 +121,24 @@ class StepListing:
     def _train(self, most_rows: int) -> int:
         """Train to the end of the table, and return how many examples it has."""
         run = self.run
-        per_epoch = self.compiled.training_count
-        goal = self.project.training.epochs * per_epoch
-        epochs_that_fit = most_rows // self.table.length(per_epoch)
+        examples_per_epoch = self.compiled.training_count
+        goal = self.project.training.epochs * examples_per_epoch
+        epochs_that_fit = most_rows // self.table.length(examples_per_epoch)
         may_stop = run.verdict or run.training.rule == "perceptron" or run.training.patience
-        if goal <= epochs_that_fit * per_epoch or may_stop:
+        if goal <= epochs_that_fit * examples_per_epoch or may_stop:
             stride = max(round(_TRAINING_SECONDS / run.seconds_per_update), 1)
-            while run.step < min(goal, epochs_that_fit * per_epoch) and not run.verdict:
+            while run.step < min(goal, epochs_that_fit * examples_per_epoch) and not run.verdict:
                 run.advance(
                     min(
                         self.compiled.step_at(run.updates + stride),
                         goal,
-                        epochs_that_fit * per_epoch,
+                        epochs_that_fit * examples_per_epoch,
                     )
                 )
                 if self.progress:
                     self.progress(0)
         step = min(run.step, goal) if run.verdict else goal
-        if step <= epochs_that_fit * per_epoch:
+        if step <= epochs_that_fit * examples_per_epoch:
             return step
         if not epochs_that_fit:
             raise InputError(

@@ -68,7 +68,7 @@ class Plane:
         others = (column for column in varied_columns(self.examples) if column not in self.axes)
         return replace(self, held=tuple((column, float(filled[column])) for column in others))
 
-    def levels(self, column: int) -> Array:
+    def distinct_values(self, column: int) -> Array:
         """Return the different values that a column has in the rows in sight."""
         cells = self.examples.data.rows.values[self.rows, column]
         return np.unique(np.where(np.isnan(cells), self.examples.encoder.fill[column], cells))
@@ -107,7 +107,7 @@ class Plane:
             cells[:, column] = value
         cells[:, self.axes] = points
         for axis in filter(self.examples.data.is_category, self.axes):
-            levels = self.levels(axis)
+            levels = self.distinct_values(axis)
             midpoints = (levels[1:] + levels[:-1]) / 2
             cells[:, axis] = levels[np.searchsorted(midpoints, cells[:, axis])]
         return cells
@@ -125,7 +125,7 @@ class Plane:
         """Return a network that has predicted a grid, row by row from the bottom left."""
         # A picture needs few digits, unless a tie at a step or an overflow is at stake.
         activations = (*architecture.hidden_activations, architecture.heads[0].activation)
-        has_step = any(ACTIVATIONS[name].jump for name in activations)
+        has_step = any(ACTIVATIONS[name].is_step for name in activations)
         can_be_rough = (
             len(self.axes) == 2
             and not has_step

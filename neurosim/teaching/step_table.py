@@ -78,7 +78,7 @@ def source_column(formatter: NotationFormatter, kind: Kind, source: int) -> Step
     The biases have the `source` `Architecture.widest`, which is past every layer's weights.
     """
     compiled = formatter.compiled
-    if compiled.is_neuron:
+    if compiled.is_single_neuron:
         symbol = str(formatter.symbol(Quantity(kind, source=source)))
     else:
         is_bias = source == formatter.architecture.widest
@@ -88,7 +88,7 @@ def source_column(formatter: NotationFormatter, kind: Kind, source: int) -> Step
     word = ""
     if kind == "new" and source == 0:
         word = tr("New")
-    elif kind == "change" and compiled.is_neuron and compiled.encoder.vocabulary:
+    elif kind == "change" and compiled.is_single_neuron and compiled.encoder.vocabulary:
         input_names = compiled.encoder.names
         word = input_names[source] if source < len(input_names) else ""
     return StepColumn(kind, word, symbol, source)
@@ -106,7 +106,7 @@ class StepTable:
         # Whether an example's inputs are shown as text instead of as numbers.
         self.has_words = bool(self.compiled.encoder.vocabulary or self.compiled.encoder.tokens)
         most_inputs = _MOST_WORDS if self.has_words else MOST_LISTED
-        self.has_row_per_example = self.compiled.is_neuron and input_count <= most_inputs
+        self.has_row_per_example = self.compiled.is_single_neuron and input_count <= most_inputs
         # For each place, the layer and the number of its row in that layer: see `layer_rows.py`.
         self.units = [
             (layer, row) for layer, spec in enumerate(specs) for row in rows_of(spec).numbers()
@@ -263,7 +263,7 @@ class StepTable:
         if kind == "loss":
             q = Quantity("loss", example=q.example)
         elif kind == "new" and not ends_batch:
-            q = q.like("weight")
+            q = q.with_kind("weight")
         return self._number_cell(trace_view, q)
 
     def _new_weight_cell(self, trace_view: TraceView, q: Quantity, source: int) -> StepCell:
@@ -364,7 +364,7 @@ class StepTable:
             *self._prediction_columns(),
             self._loss_column(),
         ]
-        if self.compiled.has_step_rule:
+        if self.compiled.is_perceptron_or_adaline:
             columns.append(StepColumn("miss", tr("Error")))
         else:
             columns.append(StepColumn("error", tr("Error in")))
@@ -393,7 +393,7 @@ def _pencil_decimals(compiled: CompiledProject, digits: int) -> dict[str, int]:
     input_decimals = _decimals_needed(compiled.inputs, digits)
     target_decimals = _decimals_needed(compiled.target_values, digits)
     decimals = {"input": input_decimals, "target": target_decimals}
-    if compiled.has_step_rule:
+    if compiled.is_perceptron_or_adaline:
         decimals["output"] = 0
     training = compiled.project.training
     if training.rule == "perceptron":

@@ -34,7 +34,7 @@ SETTINGS = (*DATA_SETTINGS, *TRAINING_SETTINGS)
 # The keys that need no line of their own, and why.
 NEEDS_NO_LINE = {
     "Training.epochs": "the report gives the epochs that were done",
-    "MidRunChange.update": "it dates the values of the other lines",
+    "MidRunChange.updates_done": "it dates the values of the other lines",
     "Data.read_as": "it says how a file was written, and the rows have been read",
     "Data.sets_added": "it says where the sets came from, and those have a line",
     "PlainText.body": "the inputs' line counts its tokens",

@@ -54,7 +54,7 @@ def steady(project, updates=100, **flags):
     """With nothing random, and about so many updates."""
     for name, text in flags.items():
         project = apply_flag(project, name.replace("_", "-"), str(text))
-    epochs = -(-updates // CompiledProject(project).per_epoch)
+    epochs = -(-updates // CompiledProject(project).updates_per_epoch)
     return edits.setting(project, "training", shuffle=False, epochs=epochs)
 
 

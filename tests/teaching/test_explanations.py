@@ -132,7 +132,8 @@ def test_a_steady_formula_is_the_same_in_another_epoch(doc, notation):
     run = run_of(doc)
     formatter = NotationFormatter(run.compiled, notation)
     first, later = (
-        TraceView(formatter, trace_of(run, epoch * run.compiled.per_epoch)) for epoch in (0, 3)
+        TraceView(formatter, trace_of(run, epoch * run.compiled.updates_per_epoch))
+        for epoch in (0, 3)
     )
     for q in filter(first.has, every_quantity(first)):
         if has_fixed_formula(first, q):

@@ -15,7 +15,9 @@ from neurosim.engine.arithmetic import Array
 def pictures_of(examples: EncodedExamples, rows: Array) -> Array:
     """Return these rows of the data as pictures, scaled so that the brightest pixel is 1."""
     data, encoder = examples.data, examples.encoder
-    return pixels_to_pictures(data, encoder.unscaled(data.rows.values[rows]) / encoder.brightest)
+    return pixels_to_pictures(
+        data, encoder.inputs_before_scaling(data.rows.values[rows]) / encoder.brightest
+    )
 
 
 def pixels_to_pictures(data: NamedColumns, pixels: Array) -> Array:

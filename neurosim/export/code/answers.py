@@ -47,8 +47,9 @@ def answer_lines(compiled: CompiledProject, torch: bool) -> Iterator[str]:
 
 def _answer_expressions(architecture: Architecture, head: OutputHead, target: Target) -> list[str]:
     """Return an expression over `sums` and `outputs` for each of a target's columns."""
-    if head.levels and len(target.columns) == 1 and (target.is_category or target.is_bounded):
-        return [_class_expression(architecture, head, target, head.levels)]
+    is_one_class = len(target.columns) == 1 and (target.is_category or target.is_bounded)
+    if head.no_yes_values and is_one_class:
+        return [_class_expression(architecture, head, target, head.no_yes_values)]
     unscaling = ""
     if (target.mean, target.spread) != (0, 1):
         unscaling = f" * {float(target.spread)!r} + {float(target.mean)!r}"
@@ -57,9 +58,9 @@ def _answer_expressions(architecture: Architecture, head: OutputHead, target: Ta
 
 
 def _class_expression(
-    architecture: Architecture, head: OutputHead, target: Target, levels: tuple[float, float]
+    architecture: Architecture, head: OutputHead, target: Target, no_yes_values: tuple[float, float]
 ) -> str:
-    """Return an expression for the class chosen. `levels` are the outputs for "no" and "yes"."""
+    """Return an expression for the class chosen, given the targets for "no" and "yes"."""
     labels = target.labels
     if head.units > 1 and not head.cutoff:
         return f"{labels!r}[int(sums[{head.first}:{head.first + head.units}].argmax())]"
@@ -71,6 +72,7 @@ def _class_expression(
         # Inside the dead zone the answer is None for a category, and 0 for a number.
         default = "" if target.is_category else ", 0"
         return f"{label_by_output!r}.get(int({output}){default})"
-    cutoff = head.cutoff or sum(activation.levels if activation.jump else levels) / 2
+    no, yes = activation.levels if activation.is_step else no_yes_values
+    cutoff = head.cutoff or (no + yes) / 2
     comparison = ">=" if architecture.conventions.step_at_zero else ">"
     return f"{labels[1]!r} if {output} {comparison} {cutoff:.15g} else {labels[0]!r}"

@@ -62,7 +62,7 @@ def activation_source(
     architecture: Architecture, layer: int, name: str, torch: bool = False
 ) -> str:
     """Return the expression for an activation of the sums z, whose ties are already settled."""
-    if not ACTIVATIONS[name].jump:
+    if not ACTIVATIONS[name].is_step:
         return ACTIVATION_NOTATIONS[name].torch if torch else ACTIVATION_NOTATIONS[name].numpy
     edge = firing_threshold(architecture, layer)
     formula = jump_formula(name, architecture.conventions, edge, number(None, "z"))

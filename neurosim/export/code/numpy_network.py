@@ -82,7 +82,7 @@ def _sum_lines(architecture: Architecture, layer: int) -> Iterator[str]:
     # A recurrent layer's lines have a place for its activation, which it applies at each position.
     name, _ = architecture.activation_spans(layer)[0]
     activation = activation_source(architecture, layer, name)
-    if ACTIVATIONS[name].jump:
+    if ACTIVATIONS[name].is_step:
         activation = with_sums(activation, _ROUNDED_SUMS)
     for line in EXPLAINERS[spec.kind].numpy_lines(spec, layer + 1, sources):
         yield line.replace(ACTIVATION, activation)
@@ -99,7 +99,7 @@ def _output_lines(architecture: Architecture, layer: int) -> Iterator[str]:
         softmax = "(e := np.exp(z - z.max(-1)[:, None])) / e.sum(-1)[:, None]"
         yield f"{outputs} = ({softmax}).T.flatten()"
         return
-    jumps = [name for name in expressions if ACTIVATIONS[name].jump]
+    jumps = [name for name in expressions if ACTIVATIONS[name].is_step]
     if jumps and spec.shares_weights:
         yield f"z = {_ROUNDED_SUMS}"
     elif jumps:

@@ -122,7 +122,7 @@ def score_table(compiled: CompiledProject, sets: Mapping[str, SetScores]) -> Ite
     if shares := [show_percent(s.accuracy) for s in sets.values() if s.accuracy is not None]:
         columns[tr("Accuracy")] = shares
     errors = [show(report.rmse) for report in sets.values() if report.rmse is not None]
-    if errors and not all(target.levels for target in compiled.targets):
+    if errors and not all(target.is_class for target in compiled.targets):
         columns["RMSE"] = errors
     threshold = compiled.architecture.heads[0].cutoff
     return _table(threshold_text(threshold) if threshold else "", columns)
@@ -183,7 +183,7 @@ def _confusion_part(open_project: OpenProject) -> Iterator[Block]:
     if snapshot.architecture.answers_each_position:
         return
     for index, target in enumerate(snapshot.compiled.targets):
-        if target.levels and len(target.classes) <= _MOST_CLASSES:
+        if target.is_class and len(target.classes) <= _MOST_CLASSES:
             about = tr("A row for each actual class, and a column for each predicted one.")
             title = f"{target.name} – {tr(SET_NAMES[set_index])}. {about}"
             table = _confusion_table(title, outcomes(snapshot, set_index, index), target.classes)

@@ -26,7 +26,7 @@ def network_figure(
 ) -> AnyFigure:
     """Return a figure of any network. One that reads pictures or sequences is drawn as shapes."""
     architecture = formatter.architecture
-    if architecture.has_positions:
+    if architecture.has_maps_or_sequence:
         figure = figure_class(min(75 * architecture.depth + 75, TEXT_WIDTH), 135)
         draw_layer_shapes(figure, FigureFrame(0, 0, figure.width, figure.height), formatter)
     else:
@@ -137,7 +137,7 @@ class _UnitDiagram:
         for row, unit, points in wires:
             (from_x, from_y), (to_x, to_y) = points[-2:]
             text = formatter.show(matrix[row, unit])
-            if formatter.compiled.is_neuron:
+            if formatter.compiled.is_single_neuron:
                 text = f"{formatter.weight}{subscript(row + 1)} = {text}"
             self._label(from_x + along * (to_x - from_x), from_y + along * (to_y - from_y), text)
         for unit, (x, y) in ends.items():

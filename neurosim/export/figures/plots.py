@@ -74,7 +74,7 @@ def regions_figure(compiled: CompiledProject, weights: Array) -> str:
     answers = answer(compiled.architecture, weights, np.where(is_known[:, None], inputs, 0))
     head = compiled.architecture.heads[0]
     target = compiled.targets[0]
-    if head.levels:
+    if head.is_class:
         draw_legend(figure, axes.area.x, _LEGEND_BASELINE, target.classes, axes.area.width)
         _fill_squares(figure, axes.area, np.where(is_known, answers.classes[0], -1), _REGIONS)
         marks = true_classes(head, compiled.target_values[shown].T).astype(int).tolist()

@@ -112,7 +112,7 @@ class AssignmentForm:
 
     def number_cell(self, question: Question, blank: Blank, label: str) -> str:
         """Return the <td> for a number of the run, under a column with this label."""
-        spaces = 9 if question.table.compiled.has_step_rule else 14
+        spaces = 9 if question.table.compiled.is_perceptron_or_adaline else 14
         return f'<td class="blank">{"&nbsp;" * spaces}</td>'
 
     def answer_cell(self, question: Question) -> str:
@@ -257,7 +257,7 @@ class AssignmentForm:
 
     def _figure(self, table: StepTable, step: int) -> Iterator[Block]:
         architecture = table.compiled.architecture
-        if not architecture.has_positions and max(architecture.sizes) <= _MOST_UNITS_DRAWN:
+        if not architecture.has_maps_or_sequence and max(architecture.sizes) <= _MOST_UNITS_DRAWN:
             figure = network_figure(table.formatter, table.run.weights(step), SvgFigure)
             yield SvgBlock(figure.svg(tr("Network"), scale=1.35 if self.is_large else 1))
 

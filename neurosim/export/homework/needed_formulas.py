@@ -33,7 +33,7 @@ def needed_formulas(
         is_wanted = depth is None or (q.layer < depth and formatter.stage(q).phase == "predict")
         if is_wanted and (formula := _formula(trace_view, q, constants)):
             lines.append(formula)
-    if not formatter.compiled.is_neuron:
+    if not formatter.compiled.is_single_neuron:
         lines.append(tr("and likewise for the others"))
     # A half needs no explaining, and the rules give the rate.
     constants.pop("½", None)
@@ -45,7 +45,7 @@ def needed_formulas(
     if depth is None and (names := _fixed_weight_names(trace_view)):
         lines.append(tr("these never change: {weights}", weights=show_list(names)))
     lines += [f"{name} = {value}" for name, value in constants.items()]
-    if is_by_row and not formatter.compiled.is_neuron:
+    if is_by_row and not formatter.compiled.is_single_neuron:
         lines.append(tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=formatter.weight))
     for layer, spec in enumerate(formatter.architecture.specs):
         lines += EXPLAINERS[spec.kind].worksheet_notes(formatter, layer, is_by_row)
@@ -73,15 +73,17 @@ def _quantities(trace_view: TraceView) -> Iterator[Quantity]:
         yield from (Quantity("output", layer, unit) for unit in _sample_units(trace_view, layer))
     needs_gradients = (
         trace_view.trace.size > 1
-        or compiled.architecture.has_positions
+        or compiled.architecture.has_maps_or_sequence
         or not training.is_plain_descent
     )
-    if compiled.has_step_rule:
+    if compiled.is_perceptron_or_adaline:
         yield Quantity("miss")
     if training.rule != "perceptron" or compiled.architecture.sizes != (2, 1):
         yield Quantity("loss")
     kinds: list[Kind] = (
-        ["error", "slope", "delta"] if needs_gradients or not compiled.has_step_rule else []
+        ["error", "slope", "delta"]
+        if needs_gradients or not compiled.is_perceptron_or_adaline
+        else []
     )
     for layer in range(last, -1, -1):
         yield from (
@@ -91,10 +93,10 @@ def _quantities(trace_view: TraceView) -> Iterator[Quantity]:
     learning = _first_to_learn(trace_view)
     for q in learning:
         if needs_gradients:
-            yield q.like("gradient")
+            yield q.with_kind("gradient")
         if not needs_gradients or q is learning[0]:
-            yield from (q.like("mean"), q.like("square"), q.like("change"))
-    yield from (q.like("new") for q in learning[:1])
+            yield from (q.with_kind("mean"), q.with_kind("square"), q.with_kind("change"))
+    yield from (q.with_kind("new") for q in learning[:1])
 
 
 def _sample_units(trace_view: TraceView, layer: int) -> list[int]:

@@ -24,7 +24,7 @@ _LOWEST_BASELINE = _GRID_FRAME.height - 3
 
 def has_decision_line(compiled: CompiledProject) -> bool:
     """Tell whether the student draws a neuron's line on the grid, rather than the losses."""
-    return compiled.has_step_rule and compiled.architecture.sizes == (2, 1)
+    return compiled.is_perceptron_or_adaline and compiled.architecture.sizes == (2, 1)
 
 
 def worksheet_figure(listing: StepListing, is_key: bool) -> str:
@@ -32,7 +32,7 @@ def worksheet_figure(listing: StepListing, is_key: bool) -> str:
     figure = SvgFigure(TEXT_WIDTH, _LOWEST_BASELINE)
     formatter = listing.formatter
     weights = listing.table.trace_view(0).trace.before
-    if listing.compiled.architecture.has_positions:
+    if listing.compiled.architecture.has_maps_or_sequence:
         draw_number_grids(figure, FigureFrame(0, 0, 170, _HEIGHT), formatter, weights)
         draw_layer_shapes(figure, FigureFrame(170, 0, 172, _HEIGHT), formatter)
     elif listing.compiled.encoder.vocabulary and listing.table.has_row_per_example:
@@ -96,7 +96,7 @@ def _draw_plane(figure: SvgFigure, listing: StepListing, is_key: bool) -> None:
     classes = true_classes(head, compiled.training_table.targets.T)
     for point, class_index in zip(points, classes, strict=True):
         draw_mark(figure, axes.at(*point), int(class_index), 3.2)
-    names = [f"{formatter.target} = {formatter.show(level)}" for level in head.levels or ()]
+    names = [f"{formatter.target} = {formatter.show(level)}" for level in head.no_yes_values or ()]
     draw_legend(figure, axes.area.x, _LOWEST_BASELINE, names, 120)
 
 

@@ -95,7 +95,7 @@ def check_by_hand(compiled: CompiledProject) -> None:
 
 def _check_vectors(compiled: CompiledProject) -> None:
     sizes = compiled.architecture.sizes
-    if compiled.encoder.vocabulary and compiled.is_neuron and sizes[0] <= MOST_WORDS:
+    if compiled.encoder.vocabulary and compiled.is_single_neuron and sizes[0] <= MOST_WORDS:
         sizes = (1, 1)
     if (
         max(sizes) > MOST_UNITS

@@ -55,13 +55,13 @@ def workbook_columns(listing: StepListing) -> list[StepColumn]:
     run = listing.run
     trainings = [compiled.project.training, *(change.training for change in run.changes)]
     optimizer = compiled.project.training.optimizer
-    is_summed = compiled.batch > 1 or compiled.architecture.has_positions
+    is_summed = compiled.batch > 1 or compiled.architecture.has_maps_or_sequence
     needs_gradients = is_summed or not all(training.is_plain_descent for training in trainings)
     by_kind = {column.kind: column for column in listing.table.columns}
     optional = [
         (StepColumn("passed", tr("Kept")), any(compiled.training_setup.dropout[1:])),
-        (StepColumn("error", tr("Error in")), not compiled.has_step_rule),
-        (StepColumn("slope", tr("Slope")), not compiled.has_step_rule),
+        (StepColumn("error", tr("Error in")), not compiled.is_perceptron_or_adaline),
+        (StepColumn("slope", tr("Slope")), not compiled.is_perceptron_or_adaline),
         (StepColumn("delta", tr("Delta"), "δ"), needs_gradients),
         (StepColumn("check", tr("Check")), run.training.rule == "perceptron"),
     ]
@@ -145,7 +145,7 @@ class BatchFormulas:
         self._rows = range(top, top + units * self.trace_view.trace.size)
         self._before = range(earlier, earlier + units)
         # The start or a change puts numbers into one batch's formulas, and so ends their patterns.
-        follows_change = run.in_force(first).update == run.compiled.updates_at(first)
+        follows_change = run.in_force(first).updates_done == run.compiled.updates_at(first)
         if follows_change or self._follows_change:
             self._patterns.clear()
         self._follows_change = follows_change
@@ -154,7 +154,7 @@ class BatchFormulas:
         """Return a number's formula in the current batch, or "" if the number is given."""
         trace_view = self.trace_view
         key = (q, self.trace_view.trace.size)
-        if q.kind == "output" and abs(trace_view.value(q.like("sum"))) > _HUGE_SUM:
+        if q.kind == "output" and abs(trace_view.value(q.with_kind("sum"))) > _HUGE_SUM:
             return self._filled(self._pattern(q, _GUARDED))
         if (pattern := self._patterns.get(key)) is None:
             pattern = self._pattern(q, _SPELLINGS)
@@ -207,7 +207,7 @@ class BatchFormulas:
         if q.kind != "weight" or not self._follows_change:
             return False
         earlier = self._layout.table.trace_view(self._first - 1)
-        return bool(self.trace_view.value(q) != earlier.value(q.like("new")))
+        return bool(self.trace_view.value(q) != earlier.value(q.with_kind("new")))
 
 
 def literal(value: Any) -> str:

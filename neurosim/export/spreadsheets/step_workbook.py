@@ -73,9 +73,9 @@ class _StepWorksheetWriter:
         self.typed_style = workbook.add_format({"bg_color": "#FFF2B3", "border": 1})
         self.right_style = workbook.add_format({"align": "right"})
         # A perceptron may stop after the first epoch that no later change disturbs.
-        changed = max((change.update for change in listing.run.changes), default=0)
+        changed = max((change.updates_done for change in listing.run.changes), default=0)
         self.first_stop_epoch = (
-            math.ceil(changed / self.compiled.per_epoch) if is_perceptron else math.inf
+            math.ceil(changed / self.compiled.updates_per_epoch) if is_perceptron else math.inf
         )
         # This cell is blank, and so blanks its rows, when the epoch being written is not needed.
         self.epoch_title_cell = ""
@@ -110,7 +110,9 @@ class _StepWorksheetWriter:
     def _rate_names(self) -> dict[float, str]:
         """Return the name of the cell for each learning rate that the run uses."""
         run = self.listing.run
-        later = (c for c in run.changes if self.compiled.step_at(c.update) < self.example_count)
+        later = (
+            c for c in run.changes if self.compiled.step_at(c.updates_done) < self.example_count
+        )
         rates = dict.fromkeys(change.training.rate for change in (run.in_force(0), *later))
         return {rate: f"rate_{k}" if k > 1 else "rate" for k, rate in enumerate(rates, 1)}
 

@@ -78,7 +78,7 @@ class Evidence:
         change = run.in_force(step)
         self.training = change.training
         # What happened before the latest change says nothing of the settings in force.
-        self.epoch_of_last_change = change.update // run.compiled.per_epoch
+        self.epoch_of_last_change = change.updates_done // run.compiled.updates_per_epoch
 
         self.epochs = step // run.compiled.training_count
         # The curves so far, as [epoch, set, score], and the training losses among them.
@@ -166,7 +166,7 @@ class Evidence:
         """The inputs of as many training rows as the network can predict quickly."""
         architecture = self.architecture
         count = int(np.clip(_MOST_FLOPS / architecture.flops, _LEAST_ROWS, _MOST_ROWS))
-        if architecture.has_positions:
+        if architecture.has_maps_or_sequence:
             count = min(count, 2 * rows_at_once(architecture))
         if architecture.dtype == "object":
             count = _EXACT_ARITHMETIC_ROWS
@@ -188,7 +188,7 @@ class Evidence:
         """Return the accuracy of always answering a set's commonest class, or set of classes."""
         architecture = self.architecture
         targets = self.compiled.target_values[self.compiled.examples.span(set_index)].T
-        classes = [true_classes(head, targets) for head in architecture.heads if head.levels]
+        classes = [true_classes(head, targets) for head in architecture.heads if head.is_class]
         if not classes or not targets.size:
             return None
         if architecture.answers_each_position:
@@ -226,10 +226,10 @@ class Evidence:
 def _errors(head: OutputHead, outputs: Array, targets: Array) -> Array:
     """Return each example's error for one head, from arrays of shape [output unit, example]."""
     head_outputs = outputs[head.span]
-    if not head.levels:
+    if head.no_yes_values is None:
         return np.asarray(((head_outputs - targets[head.span]) ** 2).sum(axis=0))
     if head.units > 1 and not head.cutoff:
         classes = head_outputs.argmax(axis=0)
     else:
-        classes = head_outputs[-1] >= (head.cutoff or sum(head.levels) / 2)
+        classes = head_outputs[-1] >= (head.cutoff or sum(head.no_yes_values) / 2)
     return np.asarray(classes != true_classes(head, targets), float)

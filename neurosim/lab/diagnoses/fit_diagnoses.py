@@ -32,7 +32,7 @@ _BASELINES = (
 def underfitting(evidence: Evidence) -> Finding | None:
     """Find a high loss that cannot be mere noise, because a simple baseline does clearly better."""
     compiled = evidence.compiled
-    if not evidence.has_had_epochs or compiled.has_step_rule:
+    if not evidence.has_had_epochs or compiled.is_perceptron_or_adaline:
         return None
     if evidence.smoothed_loss < 0.03 * evidence.guessing_loss:
         return None
@@ -75,7 +75,7 @@ def _is_lost(evidence: Evidence, comparison: BaselineComparison) -> bool:
     compiled = evidence.compiled
     head = evidence.architecture.heads[comparison.head]
     gaps = comparison.network_errors - comparison.baseline_errors
-    if head.levels:
+    if head.is_class:
         least_gap = 0.05
     else:
         least_gap = 0.1 * compiled.target_values[: compiled.training_count, head.first].var()
@@ -86,7 +86,7 @@ def _is_lost(evidence: Evidence, comparison: BaselineComparison) -> bool:
 def _score_text(evidence: Evidence, head: int, errors: Array) -> str:
     """Return the accuracy or the RMSE for one target, from the errors on the compared rows."""
     target = evidence.compiled.targets[head]
-    if target.levels:
+    if target.is_class:
         text = show_percent(1 - errors.mean())
     else:
         text = show(np.sqrt(errors.mean()) * target.spread, 3)
@@ -98,7 +98,7 @@ def _network_score_text(evidence: Evidence, comparison: BaselineComparison) -> s
     target = evidence.compiled.targets[comparison.head]
     is_only_target = len(evidence.compiled.targets) == 1
     score = _score_text(evidence, comparison.head, comparison.network_errors)
-    if target.levels:
+    if target.is_class:
         if is_only_target:
             score = evidence.accuracy_text(TRAINING)
         text = tr("On training examples it gets {score} right.", score=score)
@@ -118,8 +118,8 @@ def _reasons_for_underfitting(evidence: Evidence) -> list[str]:
         return [tr("The penalty may be too strong.")]
 
     is_falling = evidence.losses[-1] < 0.95 * evidence.losses[evidence.epochs * 3 // 4]
-    updates = evidence.epochs * evidence.compiled.per_epoch
-    was_brief = updates < usual_training.epochs * usual.per_epoch / 4
+    updates = evidence.epochs * evidence.compiled.updates_per_epoch
+    was_brief = updates < usual_training.epochs * usual.updates_per_epoch / 4
     needs_time = is_falling or was_brief
     is_small = sum(evidence.architecture.sizes[1:-1]) < sum(usual.architecture.sizes[1:-1]) / 2
     reasons = []
@@ -133,7 +133,11 @@ def _reasons_for_underfitting(evidence: Evidence) -> list[str]:
 def overfitting(evidence: Evidence) -> Finding | None:
     """Find a validation loss that has risen clearly while the training loss went on falling."""
     compiled = evidence.compiled
-    if not compiled.examples.counts[VALIDATION] or compiled.has_step_rule or evidence.epochs < 10:
+    if (
+        not compiled.examples.counts[VALIDATION]
+        or compiled.is_perceptron_or_adaline
+        or evidence.epochs < 10
+    ):
         return None
     validation_losses = evidence.scores[:, VALIDATION, LOSS]
     best = int(validation_losses.argmin())

@@ -26,7 +26,7 @@ def unscaled_inputs(evidence: Evidence) -> Finding | None:
     """Find inputs that are far too large, or all far too small."""
     compiled = evidence.compiled
     data = compiled.project.data
-    if data.scale or not data.takes_noise:
+    if data.scale or not data.inputs_are_amounts:
         return None
     sizes = abs(floats(evidence.sample_inputs[:, :-1])).mean(axis=0)
     largest = int(sizes.argmax())
@@ -148,7 +148,7 @@ def _earlier_epoch_with_same_weights(evidence: Evidence) -> int | None:
     """Return the latest of a few recent epochs that ended with the same weights as the last."""
     run = evidence.run
     compiled = evidence.compiled
-    affordable = int(_REPLAY_SECONDS / (run.seconds_per_update * compiled.per_epoch))
+    affordable = int(_REPLAY_SECONDS / (run.seconds_per_update * compiled.updates_per_epoch))
     first = evidence.epochs - min(affordable, _MOST_REPLAYED_EPOCHS)
     earlier_epochs = range(max(first, evidence.epoch_of_last_change), evidence.epochs)
     # Only if all epochs meet the same examples does one repeat prove that the rest will repeat.

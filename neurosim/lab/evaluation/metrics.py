@@ -178,7 +178,7 @@ def importances(
     A category's one-hot inputs move together, and formulas follow their columns.
     """
     cells = compiled.project.data.rows.values[answers.rows]
-    is_class = bool(compiled.targets[target].levels)
+    is_class = compiled.targets[target].is_class
     usual_score = score(answers.actual, answers.predicted, is_class)
     random = SeededRandom(0)
     orders = [random.order(RandomStream.SAMPLE, turn, len(cells)) for turn in range(SHUFFLES)]

@@ -56,7 +56,7 @@ def predictions(compiled: CompiledProject, answers: NetworkOutputs) -> list[Pred
             prediction = Prediction(
                 target=target.at(position) if target.position_columns else target,
                 outputs=target.decode(answers.outputs[head.span][position::length]),
-                classes=answers.classes[index * length + position] if head.levels else None,
+                classes=answers.classes[index * length + position] if head.is_class else None,
             )
             decoded.append(prediction)
     return decoded

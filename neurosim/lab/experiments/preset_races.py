@@ -25,12 +25,14 @@ def _three_rates(compiled: CompiledProject) -> list[str]:
 
 def _optimizers(compiled: CompiledProject) -> list[str]:
     return (
-        [] if compiled.has_step_rule else [f"optimizer={TRIAL_SETTINGS['optimizer'].trial_values}"]
+        []
+        if compiled.is_perceptron_or_adaline
+        else [f"optimizer={TRIAL_SETTINGS['optimizer'].trial_values}"]
     )
 
 
 def _perceptron_and_adaline(compiled: CompiledProject) -> list[str]:
-    predicts_classes = all(head.levels for head in compiled.architecture.heads)
+    predicts_classes = all(head.is_class for head in compiled.architecture.heads)
     if not predicts_classes or compiled.project.data.step_rule_refusal():
         return []
     return ["rule=perceptron@0.1,adaline@0.01"]
@@ -38,7 +40,7 @@ def _perceptron_and_adaline(compiled: CompiledProject) -> list[str]:
 
 def _wide_and_deep(compiled: CompiledProject) -> list[str]:
     """Race three hidden layers against one that has about as many weights."""
-    if compiled.architecture.has_positions:
+    if compiled.architecture.has_maps_or_sequence:
         return []
     inputs, *_, outputs = compiled.architecture.sizes
     units = min(max([*hidden_widths(compiled.project), 6]), 64)
@@ -67,7 +69,7 @@ def _dropout(compiled: CompiledProject) -> list[str]:
 
 def _augmentation(compiled: CompiledProject) -> list[str]:
     data = compiled.project.data
-    return ["augment=off,on"] if data.takes_noise and not data.sentence_columns else []
+    return ["augment=off,on"] if data.inputs_are_amounts and not data.sentence_columns else []
 
 
 READY_MADE = (

@@ -97,7 +97,7 @@ class Stack:
         frozen, cut = first.switches
         if frozen or cut:
             self.trainer.configure([setup.training for setup in setups], frozen, cut)
-        self._updates_per_epoch = first.per_epoch
+        self._updates_per_epoch = first.updates_per_epoch
         self._seconds_per_update = seconds_per_update(compiled_projects)
 
     @property

@@ -135,7 +135,7 @@ def candidates(project: Project, trials: Trials, most: int, sample: int = 0) -> 
     for indexes in combinations:
         texts = {name: trials[name][index] for name, index in zip(trials, indexes, strict=True)}
         made.append(_candidate(project, texts))
-    structures = {candidate.project.network.is_plain for candidate in made}
+    structures = {candidate.project.network.is_dense_chain for candidate in made}
     if len(structures) > 1 and "model" not in trials:
         raise InputError(
             tr(

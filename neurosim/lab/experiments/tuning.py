@@ -78,7 +78,7 @@ class Tuning(BackgroundJob):
         stacks.check_time(base, projects, rows=training_rows, times=folds)
         # Different rules and output activations have different losses, which cannot be compared.
         losses = {(other.training.rule, other.network.layers[-1].activation) for other in projects}
-        has_classes = any(head.levels for head in base.architecture.heads)
+        has_classes = any(head.is_class for head in base.architecture.heads)
         self._ranks_by_accuracy = len(losses) > 1 and has_classes
         self._scores_by_training: dict[int, SetScores] = {}
         self._results_by_candidate: dict[int, CandidateResult] = {}
@@ -218,7 +218,11 @@ def _has_exploded(compiled: CompiledProject, loss: float) -> bool:
 def _training_seconds(compiled_projects: Sequence[CompiledProject]) -> float:
     """Estimate the time that training these projects as one stack takes."""
     epochs = max(compiled.project.training.epochs for compiled in compiled_projects)
-    return epochs * compiled_projects[0].per_epoch * stacks.seconds_per_update(compiled_projects)
+    return (
+        epochs
+        * compiled_projects[0].updates_per_epoch
+        * stacks.seconds_per_update(compiled_projects)
+    )
 
 
 def _result_of(candidate: Candidate, folds: list[SetScores]) -> CandidateResult:

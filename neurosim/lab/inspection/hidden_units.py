@@ -115,7 +115,9 @@ def favourites(snapshot: Snapshot, place: UnitAddress, count: int) -> Favourites
     """Return the examples that give the highest output at a unit, or at any with its weights."""
     spec = snapshot.architecture.specs[place.layer]
     units = spec.units_of_column(spec.column_of(place.unit))
-    rows = seen_rows(snapshot.compiled, 1000 if snapshot.architecture.has_positions else MOST_ROWS)
+    rows = seen_rows(
+        snapshot.compiled, 1000 if snapshot.architecture.has_maps_or_sequence else MOST_ROWS
+    )
     values = outputs(snapshot, rows, place.layer, slice(units.start, units.stop))
     best = np.argsort(-values.max(axis=1), kind="stable")[:count]
     return Favourites(

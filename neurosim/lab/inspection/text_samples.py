@@ -43,7 +43,7 @@ class Samples:
     def until(self, snapshot: Snapshot, with_now: bool) -> list[Sample]:
         """Return the samples up to a snapshot, in order; `with_now` adds one by its own weights."""
         updates = snapshot.compiled.updates_at(snapshot.position.step)
-        epochs_now = updates / snapshot.compiled.per_epoch
+        epochs_now = updates / snapshot.compiled.updates_per_epoch
         written = self._samples_by_run.setdefault(snapshot.record.id, {})
         # Epochs are shown to one decimal, and two samples that would look alike count as one.
         shown = {}
@@ -65,12 +65,14 @@ def _sample_near(snapshot: Snapshot, epochs: float) -> Sample:
     """Write a sample from the checkpoint nearest to this many epochs, which needs no replay."""
     compiled = snapshot.compiled
     checkpoints = snapshot.record.checkpoints(compiled.updates_at(snapshot.position.step))
-    goal = epochs * compiled.per_epoch
+    goal = epochs * compiled.updates_per_epoch
     nearest = min(checkpoints, key=lambda state: abs(state.updates - goal))
     weights = nearest.values[0].copy()
     cut = snapshot.record.in_force(compiled.step_at(nearest.updates)).cut
     weights[list(cut)] = 0
-    return _write_sample(TextGenerator(compiled, weights), nearest.updates / compiled.per_epoch)
+    return _write_sample(
+        TextGenerator(compiled, weights), nearest.updates / compiled.updates_per_epoch
+    )
 
 
 def _write_sample(generator: TextGenerator, epochs: float) -> Sample:

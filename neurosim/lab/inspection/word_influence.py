@@ -186,7 +186,11 @@ def usage(compiled: CompiledProject) -> tuple[Array, Array | None]:
     is_present = np.arange(compiled.architecture.sequence_length) < inputs[:, -1:]
     tokens = inputs[:, :-1][is_present].astype(int)
     counts = np.bincount(tokens, minlength=token_count)
-    if not compiled.encoder.vocabulary or not head.levels or len(compiled.targets[0].classes) != 2:
+    if (
+        not compiled.encoder.vocabulary
+        or not head.is_class
+        or len(compiled.targets[0].classes) != 2
+    ):
         return counts, None
     row_classes = true_classes(head, compiled.target_values[: compiled.training_count].T)
     token_classes = row_classes.repeat(is_present.sum(axis=1))

@@ -107,7 +107,7 @@ class OpenProject(NamedTuple):
             return self._with_new_run(project, CompiledProject(start))
         frozen, cut = CompiledProject(self.project).switches
         change = MidRunChange(
-            update=updates,
+            updates_done=updates,
             training=self.project.training,
             frozen=frozen,
             cut=cut,
@@ -261,7 +261,7 @@ def _repeats(longer: Run, shorter: Run) -> bool:
     effective_changes = tuple(
         change
         for change in shorter.changes
-        if change.update < shorter.updates or change.weights or change.cut
+        if change.updates_done < shorter.updates or change.weights or change.cut
     )
     return (
         longer.step >= shorter.step

@@ -58,7 +58,7 @@ class _Mask:
         has_sum = self._is_reached("predict", index, "sum")
         has_output = self._is_reached("predict", index, "output")
         has_delta = self._is_reached("backward", index, "")
-        if self._trace.compiled.has_step_rule:
+        if self._trace.compiled.is_perceptron_or_adaline:
             # The perceptron and ADALINE have no backward phase: their error comes with the loss.
             has_delta[:] = self.has_loss
         return values._replace(

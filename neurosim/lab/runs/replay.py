@@ -21,7 +21,7 @@ class Replayer:
     def __init__(self, compiled: CompiledProject, changes: Sequence[MidRunChange]) -> None:
         self.trainer = Trainer(compiled.architecture, [compiled.training_setup], compiled.start)
         self._changes = [compiled.first_change, *changes]
-        self._change_updates = [change.update for change in self._changes]
+        self._change_updates = [change.updates_done for change in self._changes]
         # The change whose settings the trainer has now.
         self._applied: MidRunChange | None = None
 
@@ -54,7 +54,7 @@ class Replayer:
         """
         trainer = self.trainer
         change = self._changes[bisect_right(self._change_updates, trainer.updates) - 1]
-        typed_weights = change.weights if change.update == trainer.updates else ()
+        typed_weights = change.weights if change.updates_done == trainer.updates else ()
         for index, value in typed_weights:
             # `[()]` takes the number out of an array with no axes.
             trainer.parameters[index] = convert(value, trainer.architecture.dtype)[()]

@@ -89,7 +89,7 @@ class Run:
             goal = self.compiled.updates_at(step)
             self._train_to(goal)
             # The end of an epoch has been checked already, when it was scored.
-            is_mid_epoch = goal % self.compiled.per_epoch != 0
+            is_mid_epoch = goal % self.compiled.updates_per_epoch != 0
             if not self.verdict and is_mid_epoch and self._has_overflowed():
                 self._stop_before_overflow(goal)
             if not self.verdict:
@@ -100,7 +100,7 @@ class Run:
         replayer = self._training_replayer
         trainer = replayer.trainer
         checkpoints = self.checkpoints
-        per_epoch = self.compiled.per_epoch
+        per_epoch = self.compiled.updates_per_epoch
 
         replayer.seek(self.updates, checkpoints)
         first_recent = goal - math.ceil(_RECENT_EXAMPLES / self.compiled.batch)
@@ -138,7 +138,7 @@ class Run:
     def _record_epochs(self, ends: list[_EpochEnd]) -> None:
         """Score these epochs and add them to the curves, as far as the first that ends the run."""
         scores, is_finite, probabilities = self._scorer.score([end.weights for end in ends])
-        if self.compiled.has_step_rule:
+        if self.compiled.is_perceptron_or_adaline:
             scores[:, TRAINING, MISTAKES] = [end.mistakes for end in ends]
         finite_count = len(ends) if is_finite.all() else int(is_finite.argmin())
         early_stop = self._epochs_until_early_stop(scores[:finite_count, VALIDATION, LOSS])
@@ -190,7 +190,7 @@ class Run:
         """Return the settings with which the batch after this step is learned."""
         updates = self.compiled.updates_at(step)
         for change in reversed(self.changes):
-            if change.update <= updates:
+            if change.updates_done <= updates:
                 return change
         return self.compiled.first_change
 
@@ -204,9 +204,9 @@ class Run:
         Raises InputError if the change sets weights that make the loss overflow.
         """
         updates = self.compiled.updates_at(step)
-        changes = tuple(earlier for earlier in self.changes if earlier.update <= updates)
+        changes = tuple(earlier for earlier in self.changes if earlier.updates_done <= updates)
         if change:
-            changes = _with_change(changes, replace(change, update=updates))
+            changes = _with_change(changes, replace(change, updates_done=updates))
 
         epochs = step // self.compiled.training_count
         curves = Curves(self.curves.scores[: epochs + 1].copy())
@@ -298,8 +298,8 @@ class Run:
         """Return whether a perceptron made no mistake in an epoch that the user left alone."""
         if end.mistakes or self.training.rule != "perceptron":
             return False
-        start = end.updates - self.compiled.per_epoch
-        return not any(start < change.update < end.updates for change in self.changes)
+        start = end.updates - self.compiled.updates_per_epoch
+        return not any(start < change.updates_done < end.updates for change in self.changes)
 
     def _epochs_until_early_stop(self, validation_losses: Array) -> int | None:
         """Return after how many of these new epochs early stopping ends the run, if it does."""
@@ -325,7 +325,7 @@ class Run:
 
     def _stop_before_overflow(self, overflowed: int) -> None:
         """Stop at the last update with a finite loss, given a later one at which it is not."""
-        last_scored = (len(self.curves.scores) - 1) * self.compiled.per_epoch
+        last_scored = (len(self.curves.scores) - 1) * self.compiled.updates_per_epoch
 
         def overflows(updates: int) -> bool:
             return not self._has_finite_loss(
@@ -344,7 +344,7 @@ class Run:
 def _with_change(changes: tuple[MidRunChange, ...], new: MidRunChange) -> tuple[MidRunChange, ...]:
     """Append a change. It replaces one made at the same update, but keeps that one's weights."""
     weights: dict[int, float] = {}
-    if changes and changes[-1].update == new.update:
+    if changes and changes[-1].updates_done == new.updates_done:
         weights.update(changes[-1].weights)
         changes = changes[:-1]
     weights.update(new.weights)

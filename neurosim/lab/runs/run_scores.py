@@ -149,7 +149,7 @@ def replaying_probabilities(run: Run) -> Iterator[None]:
     replayer = Replayer(run.compiled, run.changes)
     scorer = CurveScorer(run.compiled)
     for epoch in missing_epochs(run):
-        yield from _seek_in_slices(run, replayer, epoch * run.compiled.per_epoch)
+        yield from _seek_in_slices(run, replayer, epoch * run.compiled.updates_per_epoch)
         # Except at the start, the curves' point comes before a change made at that step.
         if not epoch:
             replayer.apply_change()

@@ -105,7 +105,7 @@ def _save_run(run: Run, shown_step: int, project: Project, is_carried: bool = Fa
         step=step,
         shown=shown_step,
         curves=Numbers(run.curves.scores[: epochs + 1].copy()),
-        marks=Numbers(np.array([(state.updates, state.mistakes) for state in states])),
+        checkpoint_counts=Numbers(np.array([(state.updates, state.mistakes) for state in states])),
         checkpoints=Numbers(_encode_values(np.array([state.values for state in states]))),
         changes=run.changes,
         verdict=run.verdict,
@@ -151,7 +151,7 @@ def _restore_run(saved: SavedRun, project: Project) -> Run:
     run = Run(compiled, saved.changes, RunHistory(saved.step, curves, checkpoints))
     run.verdict = saved.verdict
     run.name = saved.name
-    if any(head.levels for head in compiled.architecture.heads):
+    if any(head.is_class for head in compiled.architecture.heads):
         _fill_in_accuracies(run, saved.shown)
     return run
 
@@ -163,9 +163,9 @@ def _read_checkpoints(saved: SavedRun, untrained: Run) -> list[TrainerState]:
     values = _decode_values(saved.checkpoints.array, compiled.architecture.dtype)
     _require(values.shape[1:] == first.values.shape)
 
-    marks = saved.marks.array.astype(float)
-    _require(marks.shape == (len(values), 2) and (abs(marks) < 2**62).all())
-    updates, mistakes = marks.T
+    counts = saved.checkpoint_counts.array.astype(float)
+    _require(counts.shape == (len(values), 2) and (abs(counts) < 2**62).all())
+    updates, mistakes = counts.T
     _require(updates[0] == 0 and updates[-1] == compiled.updates_at(saved.step))
     _require((np.diff(updates) > 0).all())
 
@@ -196,7 +196,7 @@ def _read_curves(saved: SavedRun, untrained: Run) -> Curves:
 
 def _check_changes(changes: Sequence[MidRunChange], compiled: CompiledProject) -> None:
     """Raise ValueError unless the changes are in order, and could all be made in mid-run."""
-    updates = [change.update for change in changes]
+    updates = [change.updates_done for change in changes]
     _require(updates == sorted(set(updates)))
     for change in changes:
         indices = (*change.frozen, *change.cut, *dict(change.weights))
@@ -222,11 +222,11 @@ def _fill_in_accuracies(run: Run, shown_step: int) -> None:
         return
     scorer = CurveScorer(compiled)
     if run.updates * run.seconds_per_update + len(missing) * scorer.seconds > _MOST_REPLAY_SECONDS:
-        quick = {state.updates // compiled.per_epoch for state in run.checkpoints.states}
+        quick = {state.updates // compiled.updates_per_epoch for state in run.checkpoints.states}
         quick.add(shown_step // compiled.training_count)
         missing = sorted(quick.intersection(missing))
     for epoch in missing:
-        run.viewing_replayer.seek(epoch * compiled.per_epoch, run.checkpoints)
+        run.viewing_replayer.seek(epoch * compiled.updates_per_epoch, run.checkpoints)
         # Except at the start, the curves' point comes before a change made at that update.
         if epoch == 0:
             run.viewing_replayer.apply_change()

@@ -39,7 +39,7 @@ def sample_sizes(compiled: CompiledProject) -> list[int]:
         # Each position is as good as an example, and costs as much.
         most = _MOST_SAMPLED_POSITIONS // architecture.sequence_length
         return [min(training, most // 4), min(validation, most)]
-    is_large = architecture.dtype == "float32" or architecture.has_positions
+    is_large = architecture.dtype == "float32" or architecture.has_maps_or_sequence
     most_training = _LARGE_NETWORK_TRAINING_SAMPLE if is_large else SAMPLE
     return [min(training, most_training), min(validation, SAMPLE)]
 
@@ -192,7 +192,7 @@ class Measurement:
         with np.errstate(all="ignore"):
             means = np.average(by_example, axis=1, weights=example_weights)
         loss, accuracy, mean_squared_error = means.tolist()
-        has_classes = any(head.levels for head in architecture.heads)
+        has_classes = any(head.is_class for head in architecture.heads)
         self.report = SetScores(
             loss=loss,
             accuracy=accuracy if has_classes else None,

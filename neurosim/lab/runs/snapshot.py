@@ -109,7 +109,7 @@ class Snapshot:
     @property
     def column(self) -> int:
         """The column of `trace` that holds the example on show."""
-        return self._place_in_batch if self.trace.update else 0
+        return self._place_in_batch if self.trace.has_update else 0
 
     @property
     def row(self) -> int | None:
@@ -134,7 +134,7 @@ class Snapshot:
 
     def reached(self, stage: Stage) -> bool:
         """Return whether the numbers of a stage are known yet, for the example on show."""
-        if not self.trace.update:
+        if not self.trace.has_update:
             has_loss = self.trace.target is not None
             return stage.phase == "predict" or (stage.phase == "loss" and has_loss)
         is_finished = not self.position.stage

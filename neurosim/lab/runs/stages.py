@@ -37,7 +37,10 @@ def stages_at(compiled: CompiledProject, step: int) -> dict[Stage, int]:
     """Return the stages of the example that follows `step` others, each numbered from 1."""
     ends_batch = compiled.updates_at(step + 1) > compiled.updates_at(step)
     return _stages(
-        compiled.architecture, compiled.has_step_rule, ends_batch, compiled.length_at(step)
+        compiled.architecture,
+        compiled.is_perceptron_or_adaline,
+        ends_batch,
+        compiled.length_at(step),
     )
 
 
@@ -102,7 +105,7 @@ def part_of(architecture: Architecture, stage: Stage, grain: Grain) -> object:
 
 @lru_cache(maxsize=8)
 def _stages(
-    architecture: Architecture, has_step_rule: bool, ends_batch: bool, length: int
+    architecture: Architecture, is_perceptron_or_adaline: bool, ends_batch: bool, length: int
 ) -> dict[Stage, int]:
     """Return the numbered stages of one example. `length` is its length, if it is a sequence."""
     layer_groups = _layer_groups(architecture)
@@ -115,7 +118,7 @@ def _stages(
     order.append(Stage("loss"))
 
     # The perceptron and ADALINE have an error, and nowhere to pass it down to.
-    if not has_step_rule:
+    if not is_perceptron_or_adaline:
         for layers in reversed(layer_groups):
             for layer, units in reversed(_units_in_order(architecture, layers, length)):
                 order += [Stage("backward", layer, unit) for unit in units]

@@ -139,6 +139,11 @@ class Trace:
         assert self.losses is not None
         return sum(self.losses[:, example])
 
+    @property
+    def has_update(self) -> bool:
+        """Whether the batch was learned from, and not merely predicted."""
+        return self.update is not None
+
     def miss(self, layer: int, unit: int, example: int) -> Any:
         """Return an output unit's target minus its output, or for ADALINE minus its sum."""
         assert self.target is not None

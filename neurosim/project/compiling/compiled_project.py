@@ -57,7 +57,7 @@ class CompiledProject:
         self.training_count = self.examples.counts[TRAINING]
         # The number of examples in a batch, and of batches in an epoch.
         self.batch = min(project.training.batch, self.training_count)
-        self.per_epoch = math.ceil(self.training_count / self.batch)
+        self.updates_per_epoch = math.ceil(self.training_count / self.batch)
         self.targets = targets_of(project)
 
         self.architecture = self._build_architecture()
@@ -115,7 +115,7 @@ class CompiledProject:
         return TrainingSetup(self.source, self.project.training, dropout)
 
     @property
-    def is_neuron(self) -> bool:
+    def is_single_neuron(self) -> bool:
         """Whether the network is a single unit that reads its inputs all at once."""
         return self.architecture.sizes[1:] == (1,) and not self.architecture.sequence_length
 
@@ -125,7 +125,7 @@ class CompiledProject:
         return self.training_count <= 8
 
     @property
-    def has_step_rule(self) -> bool:
+    def is_perceptron_or_adaline(self) -> bool:
         """Whether it learns as a perceptron or an ADALINE, rather than by backpropagation."""
         return self.project.training.rule != "backprop"
 
@@ -135,7 +135,8 @@ class CompiledProject:
         if len(self.targets) > 1 or self.architecture.answers_each_position:
             return False
         target = self.targets[0]
-        is_probability = target.activation in ("sigmoid", "softmax") and target.levels == (0, 1)
+        is_zero_or_one = target.no_yes_values == (0, 1)
+        is_probability = target.activation in ("sigmoid", "softmax") and is_zero_or_one
         return is_probability and len(target.classes) == 2
 
     def with_threshold(self, threshold: float) -> "CompiledProject":
@@ -164,7 +165,7 @@ class CompiledProject:
     def first_change(self) -> MidRunChange:
         """The settings with which a run begins."""
         frozen, cut = self.switches
-        return MidRunChange(update=0, training=self.project.training, frozen=frozen, cut=cut)
+        return MidRunChange(updates_done=0, training=self.project.training, frozen=frozen, cut=cut)
 
     def target_of(self, unit: int) -> Target:
         """Return the target that an output unit predicts."""
@@ -173,11 +174,11 @@ class CompiledProject:
     def updates_at(self, step: int) -> int:
         """Return how many batches have been learned once this many examples have been seen."""
         epoch, seen = divmod(step, self.training_count)
-        return epoch * self.per_epoch + seen // self.batch
+        return epoch * self.updates_per_epoch + seen // self.batch
 
     def step_at(self, updates: int) -> int:
         """Return how many examples have been seen once this many batches have been learned."""
-        epoch, batches = divmod(updates, self.per_epoch)
+        epoch, batches = divmod(updates, self.updates_per_epoch)
         return epoch * self.training_count + batches * self.batch
 
     def _starting_matrix(self, index: int, spec: LayerSpec) -> Array:
@@ -218,7 +219,7 @@ class CompiledProject:
                 units=target.units,
                 activation=target.activation,
                 loss=self._loss_name(target),
-                levels=target.levels,
+                no_yes_values=target.no_yes_values,
                 positions=len(target.position_columns) or 1,
                 is_numbered=target.is_numbered,
             )
@@ -228,7 +229,7 @@ class CompiledProject:
 
     def _loss_name(self, target: Target) -> str:
         training = self.project.training
-        if self.has_step_rule:
+        if self.is_perceptron_or_adaline:
             return training.rule
         if training.loss == "squared":
             return "squared"

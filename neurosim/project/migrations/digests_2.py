@@ -63,7 +63,7 @@ def _setup_digest(compiled: CompiledProject, prints_point: bool) -> bytes:
     conventions = project.conventions
     values: list[object] = [data.inputs, data.targets, data.categories, data.features, data.scale]
     values.append([layer.activation for layer in project.network.layers])
-    if not project.network.is_plain:
+    if not project.network.is_dense_chain:
         values.append([(spec.kind, spec.sources) for spec in architecture.specs])
     values += [
         _printed_layer(spec, prints_point) for spec in architecture.specs if spec.shares_weights

@@ -6,7 +6,7 @@ engine, and `project/files` reads and writes it.
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from neurosim.data.rows import Numbers
 from neurosim.engine.settings import Conventions, Record, Training
@@ -24,12 +24,12 @@ Verdict = Literal["converged", "diverged", "stopped_early"]
 
 
 class MidRunChange(Record, frozen=True):
-    """The settings that the user changed during a run, after `update` batches had been learned.
+    """The settings that the user changed during a run, after `updates_done` batches were learned.
 
     A replay of the run applies them again at the same point.
     """
 
-    update: Count
+    updates_done: Count = field(name="update")
     training: Training
     # Indices in the flat vector of weights: those that do not learn, those that count as 0, and
     # those that were given a new value, each with that value.
@@ -50,7 +50,7 @@ class SavedRun(Record, frozen=True):
     # The scores that its learning curves show.
     curves: Numbers
     # For each checkpoint, its number of updates and its count of mistakes.
-    marks: Numbers
+    checkpoint_counts: Numbers = field(name="marks")
     # For each checkpoint, the weights and the optimizer's state.
     checkpoints: Numbers
     changes: tuple[MidRunChange, ...] = ()

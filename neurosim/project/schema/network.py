@@ -159,7 +159,7 @@ class NetworkConfig(Record, frozen=True):
         return any(layer.spec_class.ends_sequence for layer in self.layers)
 
     @property
-    def is_plain(self) -> bool:
+    def is_dense_chain(self) -> bool:
         """Whether it is a chain of dense layers, each reading only the one before."""
         return all(
             layer.has_own_units and layer.source_indices(index) == (index - 1,)

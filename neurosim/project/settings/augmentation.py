@@ -23,7 +23,7 @@ def _allows(movement: str) -> Callable[[Project], bool]:
 
 def _can_add_noise(project: Project) -> bool:
     data = project.data
-    return data.takes_noise and not target_coding.is_truth_table(data)
+    return data.inputs_are_amounts and not target_coding.is_truth_table(data)
 
 
 def _is_augmented(project: Project) -> bool:

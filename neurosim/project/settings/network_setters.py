@@ -65,7 +65,7 @@ def set_hidden_widths(project: Project, widths: list[int]) -> Project:
     if size_of(project.network).widths:
         return _resize_sequence_network(project, widths)
     dense_layers = list(project.network.hidden_dense_layers.values())
-    if len(widths) == len(dense_layers) and not project.network.is_plain:
+    if len(widths) == len(dense_layers) and not project.network.is_dense_chain:
         return edits.set_widths(project, widths)
     activation: Any = dense_layers[0].activations[0] if dense_layers else "tanh"
     if widths and project.network.start == "zeros" and project.data.sentences:

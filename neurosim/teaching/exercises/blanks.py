@@ -121,7 +121,7 @@ def _is_asked(table: StepTable, column: int, cell: StepCell) -> bool:
     quantity = cell.quantity
     if not quantity or quantity.kind == "weight" or table.columns[column].kind in GIVEN_COLUMNS:
         return False
-    if table.has_row_per_example or table.compiled.architecture.has_positions:
+    if table.has_row_per_example or table.compiled.architecture.has_maps_or_sequence:
         return True
     # A unit with many inputs lists only its first new weights.
     return quantity.kind != "new" or quantity.source < MOST_LISTED

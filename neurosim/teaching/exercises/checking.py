@@ -213,7 +213,7 @@ class AnswerSheet:
         value = self.value(blank)
         if quantity.kind == "new":
             # A new weight is always near the old one, so it is the change that must be close.
-            margin = 0.1 * float(trace_view.value(quantity.like("change")))
+            margin = 0.1 * float(trace_view.value(quantity.with_kind("change")))
         else:
             margin = 0.02 * value
         may_round = not self._has_exact_arithmetic(blank)
@@ -227,8 +227,8 @@ class AnswerSheet:
         quantity = blank.quantity
         if quantity.kind == "output":
             # An output's working begins with its sum, and a step's own line is its answer.
-            weighted_sum = quantity.like("sum")
-            is_step = ACTIVATIONS[trace_view.activation(quantity)].jump
+            weighted_sum = quantity.with_kind("sum")
+            is_step = ACTIVATIONS[trace_view.activation(quantity)].is_step
             if is_step or not self.answer(Blank(blank.example, weighted_sum)):
                 return first_line(trace_view, weighted_sum)
         return first_line(trace_view, quantity)
@@ -292,10 +292,12 @@ class AnswerSheet:
         def from_written_error(operand: Quantity) -> float:
             # The update's formula has target − output, where a student takes the error they wrote.
             if operand.kind in ("output", "sum"):
-                return as_written(operand.like("target")) - as_written(operand.like("miss"))
+                return as_written(operand.with_kind("target")) - as_written(
+                    operand.with_kind("miss")
+                )
             return as_written(operand)
 
-        if quantity.kind == "change" and trace_view.formatter.compiled.has_step_rule:
+        if quantity.kind == "change" and trace_view.formatter.compiled.is_perceptron_or_adaline:
             readings = (from_written_error, as_written)
         else:
             readings = (as_written, as_displayed)

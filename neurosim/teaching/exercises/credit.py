@@ -124,7 +124,11 @@ def _is_easy(sheet: AnswerSheet, blank: Blank, operands: _Operands) -> bool:
     kind = blank.quantity.kind
     if typed == 0:
         return True
-    if sheet.table.compiled.has_step_rule and kind in ("output", "miss") and abs(typed) == 1:
+    if (
+        sheet.table.compiled.is_perceptron_or_adaline
+        and kind in ("output", "miss")
+        and abs(typed) == 1
+    ):
         return True
     return kind in ("new", "output") and any(
         math.isclose(typed, value, abs_tol=1e-12) for _, value in operands

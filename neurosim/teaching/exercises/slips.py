@@ -70,7 +70,7 @@ class _Calculation(NamedTuple):
 
     def related(self, kind: Kind) -> float:
         """Return another number of the same unit or weight."""
-        return self.value(self.quantity.like(kind))
+        return self.value(self.quantity.with_kind(kind))
 
     def with_operands(self, value_of: Callable[[Quantity], float]) -> float:
         """Return the result of the same formula with other values for its operands."""
@@ -107,7 +107,11 @@ def first_line(trace_view: TraceView, quantity: Quantity) -> str:
 def reminder(trace_view: TraceView, quantity: Quantity) -> str:
     """Return a sentence on how a number is found, in words that do not depend on the answer."""
     is_simple = trace_view.trace.training.is_plain_descent and trace_view.trace.size == 1
-    if quantity.kind == "change" and trace_view.formatter.compiled.has_step_rule and is_simple:
+    if (
+        quantity.kind == "change"
+        and trace_view.formatter.compiled.is_perceptron_or_adaline
+        and is_simple
+    ):
         return tr("The change is the rate, times the unit's error, times this weight's input.")
     return explain(trace_view, quantity).sentence
 
@@ -165,7 +169,7 @@ def _misreading_slips(calculation: _Calculation) -> Iterator[Slip]:
 
 def _with_new_weights(calculation: _Calculation) -> Iterator[Slip]:
     """Yield the slip of using this example's updated weights within the same example."""
-    value = calculation.with_weights(lambda weight: calculation.value(weight.like("new")))
+    value = calculation.with_weights(lambda weight: calculation.value(weight.with_kind("new")))
     yield Slip("new weights too soon", value, tr(_TOO_SOON))
 
 
@@ -184,7 +188,7 @@ def _output_slips(calculation: _Calculation) -> Iterator[Slip]:
     name = trace_view.activation(calculation.quantity)
     weighted_sum = calculation.related("sum")
     has_dead_zone = dead_zone(name, trace_view.formatter.architecture.conventions) is not None
-    has_two_levels = ACTIVATIONS[name].jump and not has_dead_zone
+    has_two_levels = ACTIVATIONS[name].is_step and not has_dead_zone
     if has_two_levels and weighted_sum == trace_view.threshold(calculation.quantity):
         other_level = sum(ACTIVATIONS[name].levels) - calculation.result
         hint = tr("The sum is exactly at the threshold: is the rule ≥ or >?")
@@ -203,13 +207,13 @@ def _miss_slips(calculation: _Calculation) -> Iterator[Slip]:
 def _delta_slips(calculation: _Calculation) -> Iterator[Slip]:
     trace_view = calculation.trace_view
     quantity = calculation.quantity
-    if not trace_view.has(quantity.like("slope")):
+    if not trace_view.has(quantity.with_kind("slope")):
         return
     hint = tr("Have you multiplied by the activation's slope?")
     yield Slip("no slope", calculation.related("error"), hint)
     is_hidden_unit = not trace_view.loss_of(quantity)
     if is_hidden_unit:
-        for slip in _with_new_weights(calculation._replace(quantity=quantity.like("error"))):
+        for slip in _with_new_weights(calculation._replace(quantity=quantity.with_kind("error"))):
             yield slip._replace(value=slip.value * calculation.related("slope"))
 
 
@@ -239,7 +243,7 @@ def _new_weight_slips(calculation: _Calculation) -> Iterator[Slip]:
     yield Slip("unchanged", old_weight, tr("That is the old weight. Now change it."))
     yield Slip("change alone", change, tr("That is the change. Add it to the old weight."))
     for rule, earlier in _earlier_examples(calculation):
-        stale_weight = calculation.lookup(earlier, calculation.quantity.like("weight"))
+        stale_weight = calculation.lookup(earlier, calculation.quantity.with_kind("weight"))
         yield Slip(rule, stale_weight + change, tr(_OLD_WEIGHTS))
 
 

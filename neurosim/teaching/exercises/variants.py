@@ -222,7 +222,7 @@ def _train(compiled: CompiledProject, starts: Array, orders: Array, epochs: int)
     clean_epoch = np.zeros(len(starts), int)
     corrections = np.zeros(len(starts), int)
     for epoch in range(1, epochs + 1):
-        trainer.advance(compiled.per_epoch)
+        trainer.advance(compiled.updates_per_epoch)
         is_learning = clean_epoch == 0
         corrections += np.where(is_learning, trainer.mistakes, 0)
         clean_epoch[is_learning & (trainer.mistakes == 0)] = epoch

@@ -83,7 +83,7 @@ def _is_only_rounded(sheet: AnswerSheet, blank: Blank) -> bool:
 def _is_trivial(sheet: AnswerSheet, blank: Blank) -> bool:
     """Return whether a cell is 0 or an unchanged weight, which most wrong rules get right too."""
     if blank.quantity.kind == "new":
-        blank = blank._replace(quantity=blank.quantity.like("change"))
+        blank = blank._replace(quantity=blank.quantity.with_kind("change"))
     return math.isclose(sheet.worked(blank), 0, abs_tol=1e-9)
 
 

@@ -62,7 +62,7 @@ def leading_to(trace_view: TraceView, q: Quantity) -> list[Quantity]:
         for inner in spec.inner
         if not inner.is_backward and inner.key is None
     ]
-    return [*inner_values, q.like("sum")]
+    return [*inner_values, q.with_kind("sum")]
 
 
 def quantities_at(snapshot: Snapshot, trace_view: TraceView) -> list[Quantity]:
@@ -81,20 +81,30 @@ def quantities_at(snapshot: Snapshot, trace_view: TraceView) -> list[Quantity]:
     if stage.part == "inner":
         return inner_values
     if stage.phase == "backward":
-        candidates = [q.like("error"), q.like("slope"), q.like("delta"), *inner_values]
+        candidates = [
+            q.with_kind("error"),
+            q.with_kind("slope"),
+            q.with_kind("delta"),
+            *inner_values,
+        ]
     elif stage.part == "sum":
-        candidates = [*inner_values, q.like("sum")]
+        candidates = [*inner_values, q.with_kind("sum")]
     elif stage.part == "output":
-        candidates = [*inner_values, q.like("output"), q.like("passed")]
+        candidates = [*inner_values, q.with_kind("output"), q.with_kind("passed")]
     else:
-        candidates = [*inner_values, q.like("sum"), q.like("output"), q.like("passed")]
+        candidates = [
+            *inner_values,
+            q.with_kind("sum"),
+            q.with_kind("output"),
+            q.with_kind("passed"),
+        ]
     return list(filter(trace_view.has, candidates))
 
 
 def _default_stage(snapshot: Snapshot, trace_view: TraceView) -> Stage:
     """Return the stage to explain when the user is not part of the way through an example."""
-    if snapshot.trace.update:
-        if snapshot.compiled.is_neuron and snapshot.reached(Stage("update")):
+    if snapshot.trace.has_update:
+        if snapshot.compiled.is_single_neuron and snapshot.reached(Stage("update")):
             return Stage("update")
         return Stage("loss")
     # A prediction is explained by its first head's winning output, at any sequence's last position.
@@ -102,7 +112,7 @@ def _default_stage(snapshot: Snapshot, trace_view: TraceView) -> Stage:
     last_layer = snapshot.architecture.depth - 1
     outputs = floats(snapshot.trace.layers[last_layer].output[head.span, 0])
     position = trace_view.positions(last_layer, 0)[-1]
-    winner = int(outputs[position :: head.positions].argmax()) if head.levels else 0
+    winner = int(outputs[position :: head.positions].argmax()) if head.is_class else 0
     return Stage("predict", last_layer, winner * head.positions + position)
 
 
@@ -119,10 +129,10 @@ def _update_quantities(trace_view: TraceView, q: Quantity) -> list[Quantity]:
 def _loss_quantities(trace_view: TraceView, q: Quantity) -> list[Quantity]:
     """Return the loss, after each output's error if the rule is a perceptron's or an ADALINE's."""
     misses = []
-    if trace_view.compiled.has_step_rule:
+    if trace_view.compiled.is_perceptron_or_adaline:
         units = range(min(trace_view.architecture.sizes[-1], _MOST_LINES))
         misses = [q._replace(kind="miss", unit=unit) for unit in units]
-    return [*misses, q.like("loss")]
+    return [*misses, q.with_kind("loss")]
 
 
 def _inner_quantities(trace_view: TraceView, q: Quantity, stage: Stage) -> list[Quantity]:

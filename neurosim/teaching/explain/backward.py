@@ -65,7 +65,7 @@ def _loss_terms(
         output = Quantity("output", last_layer, unit, example=example)
         if head.loss == "categorical_log":
             # Only the right class counts, since the targets of the others are 0.
-            if trace_view.value(output.like("target")):
+            if trace_view.value(output.with_kind("target")):
                 yield _categorical_log_term(trace_view, output, index)
         elif head.loss == "binary_log":
             yield from _binary_log_terms(trace_view, output)
@@ -76,7 +76,7 @@ def _loss_terms(
 
 def _categorical_log_term(trace_view: TraceView, output: Quantity, index: int) -> Term:
     """Return −target · ln(output) for the unit at this index of a softmax."""
-    y = operand(output.like("target"))
+    y = operand(output.with_kind("target"))
     if trace_view.value(output) < _SATURATED:
         exponents, powers = softmax_terms(trace_view, output)
         return y * (apply("ln", total(powers)) - exponents[index])
@@ -85,12 +85,12 @@ def _categorical_log_term(trace_view: TraceView, output: Quantity, index: int) -
 
 def _binary_log_terms(trace_view: TraceView, output: Quantity) -> list[Term]:
     """Return the terms of a sigmoid's log loss, written with its sum if it is saturated."""
-    y = operand(output.like("target"))
-    z = operand(output.like("sum"))
+    y = operand(output.with_kind("target"))
+    z = operand(output.with_kind("sum"))
     if _SATURATED < trace_view.value(output) < 1 - _SATURATED:
         return [-y * apply("ln", operand(output)), -(1 - y) * apply("ln", 1 - operand(output))]
-    target = trace_view.value(output.like("target"))
-    if target in (0, 1) and abs(trace_view.value(output.like("sum"))) < _LARGEST_POWER:
+    target = trace_view.value(output.with_kind("target"))
+    if target in (0, 1) and abs(trace_view.value(output.with_kind("sum"))) < _LARGEST_POWER:
         return [apply("ln", number(1) + apply("exp", -z if target else z))]
     # This form holds for any target, and cannot overflow.
     return [apply("max", 0, z), -y * z, apply("ln", number(1) + apply("exp", -apply("abs", z)))]
@@ -98,8 +98,10 @@ def _binary_log_terms(trace_view: TraceView, output: Quantity) -> list[Term]:
 
 def miss_term(trace_view: TraceView, q: Quantity) -> Term:
     """Return the formula target − output, or for ADALINE target − sum."""
-    guess = q.like("sum" if trace_view.loss_of(q) == "adaline" else "output")._replace(source=0)
-    return operand(guess.like("target")) - operand(guess)
+    guess = q.with_kind("sum" if trace_view.loss_of(q) == "adaline" else "output")._replace(
+        source=0
+    )
+    return operand(guess.with_kind("target")) - operand(guess)
 
 
 def miss(trace_view: TraceView, q: Quantity) -> Explanation:
@@ -126,7 +128,7 @@ def _difference(trace_view: TraceView, q: Quantity, squared: bool) -> Term:
 
 def _is_unscored(trace_view: TraceView, q: Quantity) -> bool:
     """Return whether this is an output unit at a position that has no target."""
-    return bool(trace_view.loss_of(q)) and not trace_view.has(q.like("target"))
+    return bool(trace_view.loss_of(q)) and not trace_view.has(q.with_kind("target"))
 
 
 def _unscored(q: Quantity) -> Explanation:
@@ -179,7 +181,7 @@ def _hidden_error(trace_view: TraceView, q: Quantity) -> Explanation:
 def slope(trace_view: TraceView, q: Quantity) -> Explanation:
     """Explain the slope of a unit's activation at its sum."""
     activation = trace_view.activation(q)
-    if ACTIVATIONS[activation].jump:
+    if ACTIVATIONS[activation].is_step:
         sentence = tr("A step is flat on both sides, so no error passes back through it.")
         return Explanation(q, sentence)
     if activation == "identity":
@@ -187,7 +189,7 @@ def slope(trace_view: TraceView, q: Quantity) -> Explanation:
     formula = ACTIVATION_NOTATIONS[activation].slope
     assert formula
     sentence = tr("The slope says how fast the activation's output moves with its sum, just here.")
-    term = formula(operand(q.like("sum")), operand(q.like("output")))
+    term = formula(operand(q.with_kind("sum")), operand(q.with_kind("output")))
     return Explanation(q, sentence, term.taken_branch(trace_view.value))
 
 
@@ -208,13 +210,15 @@ def delta(trace_view: TraceView, q: Quantity) -> Explanation:
     if loss_name in ("perceptron", "adaline"):
         term = _difference(trace_view, q, squared=loss_name == "adaline")
         return Explanation(q, tr("With a single layer, δ is the error itself."), term)
-    arriving = operand(q.like("error"))
+    arriving = operand(q.with_kind("error"))
     if trace_view.activation(q) == "softmax":
         weighted_errors = total(
-            operand(peer.like("error")) * operand(peer.like("output"))
+            operand(peer.with_kind("error")) * operand(peer.with_kind("output"))
             for peer in trace_view.peers(q)
         )
         sentence = tr("In a softmax each sum moves every output, so all of their errors count.")
-        return Explanation(q, sentence, operand(q.like("output")) * (arriving - weighted_errors))
+        return Explanation(
+            q, sentence, operand(q.with_kind("output")) * (arriving - weighted_errors)
+        )
     sentence = tr("By the chain rule, δ is the error that reaches the unit times its slope.")
-    return Explanation(q, sentence, arriving * operand(q.like("slope")))
+    return Explanation(q, sentence, arriving * operand(q.with_kind("slope")))

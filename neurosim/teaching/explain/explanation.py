@@ -70,7 +70,7 @@ def _leaf_in_symbols(trace_view: TraceView, explained: Quantity, leaf: Term) -> 
     # An output's formula has only one sum, which needs no subscript, unless it is a softmax.
     is_only_sum = (
         explained.kind == "output"
-        and q == explained.like("sum")
+        and q == explained.with_kind("sum")
         and trace_view.activation(explained) != "softmax"
     )
     text = symbol.base if is_only_sum else symbol.html

@@ -41,7 +41,7 @@ def input_value(trace_view: TraceView, q: Quantity) -> Explanation:
             factor=trace_view.formatter.show(trace.input_dropout_factors[q.unit, q.example]),
         )
         return Explanation(q, sentence)
-    if trace.update and trace_view.compiled.augment:
+    if trace.has_update and trace_view.compiled.augment:
         return Explanation(q, tr("This is the example's value after augmentation has altered it."))
     if q.unit >= encoder.first_word:
         return Explanation(
@@ -83,7 +83,7 @@ def weight(trace_view: TraceView, q: Quantity) -> Explanation:
         return Explanation(q, tr("This connection is cut, so it counts as 0."))
     if trace.update and trace.update.number > 1:
         return Explanation(q, tr("This is the value that it had when this example came in."))
-    if trace.update:
+    if trace.has_update:
         return Explanation(q, tr("This is its starting value."))
     return Explanation(q, tr("This is its value now. Type, scroll or drag to change it."))
 
@@ -101,8 +101,8 @@ def inner(trace_view: TraceView, q: Quantity) -> Explanation:
 def output(trace_view: TraceView, q: Quantity) -> Explanation:
     """Explain a unit's output as its activation applied to its sum."""
     activation = trace_view.activation(q)
-    z = operand(q.like("sum"))
-    if ACTIVATIONS[activation].jump:
+    z = operand(q.with_kind("sum"))
+    if ACTIVATIONS[activation].is_step:
         return _jump_output(trace_view, q, z)
     if not trace_view.spec(q.layer).has_activation:
         return Explanation(q, tr("This layer has no activation: its sum goes on as it is."), z)
@@ -154,7 +154,7 @@ def softmax_terms(trace_view: TraceView, q: Quantity) -> tuple[list[Term], list[
 
     An exponent is the unit's sum, less the largest sum if that is too large to write.
     """
-    sums = trace_view.peers(q.like("sum"))
+    sums = trace_view.peers(q.with_kind("sum"))
     largest = max(sums, key=trace_view.value)
     exponents = [operand(z) for z in sums]
     if abs(trace_view.value(largest)) > _LARGE_SUM:
@@ -178,4 +178,4 @@ def passed(trace_view: TraceView, q: Quantity) -> Explanation:
         sentence = tr("Dropout kept this unit, and enlarges it to make up for the share p dropped.")
     else:
         sentence = tr("Dropout has dropped this unit for this example, so it passes on 0.")
-    return Explanation(q, sentence, after_dropout(trace_view, q, operand(q.like("output"))))
+    return Explanation(q, sentence, after_dropout(trace_view, q, operand(q.with_kind("output"))))

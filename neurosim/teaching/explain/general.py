@@ -37,18 +37,18 @@ def general_formula(trace_view: TraceView, q: Quantity) -> Term | None:
     if q.kind == "input":
         return explain(trace_view, q).formula
     any_case = _AnyCase(trace_view.formatter, trace_view.trace)
-    if q.kind in (*WEIGHT_KINDS, "inner") and not trace_view.compiled.has_step_rule:
+    if q.kind in (*WEIGHT_KINDS, "inner") and not trace_view.compiled.is_perceptron_or_adaline:
         return explain(any_case, q).formula
     activation = trace_view.activation(q)
     conventions = trace_view.architecture.conventions
     notation = ACTIVATION_NOTATIONS[activation]
-    z = operand(q.like("sum"))
-    if q.kind == "output" and ACTIVATIONS[activation].jump:
+    z = operand(q.with_kind("sum"))
+    if q.kind == "output" and ACTIVATIONS[activation].is_step:
         return jump_formula(activation, conventions, trace_view.threshold(q), z)
     if q.kind == "output" and notation.output:
         return notation.output(z)
     if q.kind == "slope" and notation.slope:
-        return notation.slope(z, operand(q.like("output")))
+        return notation.slope(z, operand(q.with_kind("output")))
     formula = explain(any_case, q).formula
     if formula and q.kind in ("change", "gradient") and updates_by_target(trace_view):
         return _only_after_a_mistake(formula)
@@ -82,5 +82,5 @@ def has_fixed_formula(trace_view: TraceView, q: Quantity) -> bool:
 def _only_after_a_mistake(term: Term) -> Term:
     """Return a formula in which each target counts as 0 unless the output missed it."""
     if term.quantity and term.quantity.kind == "target":
-        return apply("if", apply("differs", operand(term.quantity.like("miss")), 0), term, 0)
+        return apply("if", apply("differs", operand(term.quantity.with_kind("miss")), 0), term, 0)
     return replace(term, parts=tuple(map(_only_after_a_mistake, term.parts)))

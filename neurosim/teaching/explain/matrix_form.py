@@ -70,7 +70,7 @@ def step_lines(
         if not any(trace_view.changed_weight(cell, knows) for cell in cells):
             continue
         new = [
-            [cell.like("new") if isinstance(cell, Quantity) else cell for cell in row]
+            [cell.with_kind("new") if isinstance(cell, Quantity) else cell for cell in row]
             for row in block
         ]
         if len(block[0]) > columns_left:
@@ -105,7 +105,7 @@ def _layer_equation(trace_view: TraceView, layer: int, example: int) -> Equation
         notes += _jump_rules(trace_view, layer)
     if spec.outputs_maps and spec.columns > 1:
         result.append(escape(tr("(the first of {n} maps)", n=spec.columns)))
-    if trace_view.has(q.like("passed")):
+    if trace_view.has(q.with_kind("passed")):
         symbols = f"D × {symbols}" if spec.has_activation else f"D × ({symbols})"
         factors = by_unit(
             trace_view, spec, example, lambda unit: trace_view.dropout_factor(layer, unit, example)
@@ -143,7 +143,7 @@ def _jump_rules(trace_view: TraceView, layer: int) -> list[str]:
             rules.append(
                 tr("The output is 0 if the sum is within {zone} of 0.", zone=show(zone, 6))
             )
-        elif ACTIVATIONS[name].jump:
+        elif ACTIVATIONS[name].is_step:
             rules.append(jump_sentence(trace_view, Quantity("sum", layer, units.start)))
     return list(dict.fromkeys(rules))
 
@@ -176,7 +176,7 @@ def _layer_factors(
     d_outputs = f"∂{_values_name(trace_view, layer)}"
     errors = vector(q, "error", units)
     deltas = vector(q, "delta", units)
-    if not all(trace_view.has(delta.like("error")) for delta in shown):
+    if not all(trace_view.has(delta.with_kind("error")) for delta in shown):
         yield Factor(f"{d_loss}/{d_sums}", tr("the output's δ"), deltas, so_far=deltas)
         return
 
@@ -186,7 +186,7 @@ def _layer_factors(
         addresses = [None if unit is None else UnitAddress(layer, unit) for unit in units]
         jacobian = explainer.jacobian(trace_view, readers[0], addresses)
         symbols = f"∂z{subscript(readers[0] + 1)}/{d_outputs}"
-        if trace_view.has(q.like("passed")):
+        if trace_view.has(q.with_kind("passed")):
             yield Factor(symbols, tr(explainer.factor), jacobian, so_far=[])
             yield Factor("D", "dropout", _dropout_row(trace_view, q, units), so_far=errors)
         else:
@@ -196,7 +196,7 @@ def _layer_factors(
         yield Factor(f"{d_loss}/{d_outputs}", meaning, errors, so_far=errors)
 
     symbols = f"{d_outputs}/{d_sums}"
-    if all(trace_view.has(delta.like("slope")) for delta in shown):
+    if all(trace_view.has(delta.with_kind("slope")) for delta in shown):
         slopes = vector(q, "slope", units)
         yield Factor(symbols, tr("the activation's slope"), slopes, so_far=deltas)
     else:

@@ -115,7 +115,7 @@ def gradient_over_time(trace_view: TraceView, weight: Quantity) -> PositionTable
     formatter = trace_view.formatter
     spec = trace_view.spec(weight.layer)
     names = position_names(trace_view, weight.example)
-    sign = formatter.sign(weight.like("weight")) * formatter.delta_sign
+    sign = formatter.sign(weight.with_kind("weight")) * formatter.delta_sign
     # Each of these has a cell for the positions at which the weight was used.
     deltas: dict[int, PositionTableCell] = {}
     inputs: dict[int, PositionTableCell] = {}
@@ -129,7 +129,7 @@ def gradient_over_time(trace_view: TraceView, weight: Quantity) -> PositionTable
             product = product * trace_view.value(use.value)
         products[position] = PositionTableCell(product, use.delta)
     # The total waits for the first position, which is the last to get its δ.
-    revealed_last = products[min(products)].quantity if products else weight.like("gradient")
+    revealed_last = products[min(products)].quantity if products else weight.with_kind("gradient")
     whole = PositionTableCell(sum(cell.value for cell in products.values()), revealed_last)
 
     def entries(cells: dict[int, PositionTableCell]) -> list[PositionTableCell | None]:
@@ -140,7 +140,7 @@ def gradient_over_time(trace_view: TraceView, weight: Quantity) -> PositionTable
         lines.append(PositionTableRow(tr("what comes in"), entries(inputs)))
     title = tr("part of the gradient") if sign > 0 else tr("part of the gradient (opposite sign)")
     lines.append(PositionTableRow(title, entries(products), total=whole, is_result=True))
-    about = tr("{weight}, for this example", weight=formatter.symbol(weight.like("weight")))
+    about = tr("{weight}, for this example", weight=formatter.symbol(weight.with_kind("weight")))
     return PositionTable(about, names, lines)
 
 

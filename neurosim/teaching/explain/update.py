@@ -24,15 +24,19 @@ def _input_factors(trace_view: TraceView, weight: Quantity, use: WeightUse) -> l
     """Return the value that a weight multiplied: none for a bias, or −1 for a threshold."""
     if use.value:
         return [operand(use.value)]
-    return [number(-1)] if trace_view.formatter.sign(weight.like("weight")) < 0 else []
+    return [number(-1)] if trace_view.formatter.sign(weight.with_kind("weight")) < 0 else []
 
 
 def _delta_factor(trace_view: TraceView, q: Quantity) -> Term:
     """Return the factor of an example's gradient that belongs to the unit: ∂loss/∂sum."""
     unit = q._replace(source=0)
     if updates_by_target(trace_view):
-        return -operand(unit.like("target")) if trace_view.value(unit.like("miss")) else number(0)
-    delta = operand(q if q.kind == "inner" else unit.like("delta"))
+        return (
+            -operand(unit.with_kind("target"))
+            if trace_view.value(unit.with_kind("miss"))
+            else number(0)
+        )
+    delta = operand(q if q.kind == "inner" else unit.with_kind("delta"))
     return delta if trace_view.formatter.delta_sign > 0 else -delta
 
 
@@ -41,7 +45,7 @@ def _penalties(trace_view: TraceView, q: Quantity) -> list[Term]:
     if trace_view.formatter.is_bias(q.layer, q.source):
         return []
     training = trace_view.trace.training
-    weight = operand(q.like("weight"))
+    weight = operand(q.with_kind("weight"))
     terms = []
     if training.l1:
         terms.append(number(training.l1, "λ₁") * apply("sign", weight))
@@ -102,10 +106,10 @@ def _sgd(trace_view: TraceView, q: Quantity) -> Explanation:
         sentence = tr(
             "Each weight takes a small step against its gradient; the rate sets how small."
         )
-        return Explanation(q, sentence, -rate * operand(q.like("gradient")))
+        return Explanation(q, sentence, -rate * operand(q.with_kind("gradient")))
     (use,) = explainer_of(trace_view, q.layer).weight_uses(trace_view, q)
     inputs = _input_factors(trace_view, q, use)
-    if trace_view.compiled.has_step_rule:
+    if trace_view.compiled.is_perceptron_or_adaline:
         return _step_rule_change(trace_view, q, inputs)
     sentence = tr(
         "Each weight changes by the rate {rate}, times its unit's δ, times what comes in.",
@@ -118,7 +122,7 @@ def _sgd(trace_view: TraceView, q: Quantity) -> Explanation:
 def _step_rule_change(trace_view: TraceView, q: Quantity, inputs: list[Term]) -> Explanation:
     """Explain a perceptron's or an ADALINE's change for one example: rate · error · input."""
     unit = q._replace(source=0)
-    miss = trace_view.value(unit.like("miss"))
+    miss = trace_view.value(unit.with_kind("miss"))
     if not miss:
         sentence = tr("There is no error, so the weights stay as they are.")
     elif miss > 0:
@@ -126,7 +130,7 @@ def _step_rule_change(trace_view: TraceView, q: Quantity, inputs: list[Term]) ->
     else:
         sentence = tr("The answer was too high, so each weight moves to lower this example's sum.")
     if updates_by_target(trace_view):
-        factors = [operand(unit.like("target")) if miss else number(0)]
+        factors = [operand(unit.with_kind("target")) if miss else number(0)]
     elif trace_view.loss_of(q) == "adaline" and not trace_view.architecture.conventions.half:
         factors = [number(2), miss_term(trace_view, unit)]
     else:
@@ -136,19 +140,19 @@ def _step_rule_change(trace_view: TraceView, q: Quantity, inputs: list[Term]) ->
 
 def _momentum(trace_view: TraceView, q: Quantity) -> Explanation:
     sentence = tr("With momentum, a weight moves by its velocity u.")
-    return Explanation(q, sentence, operand(q.like("mean")))
+    return Explanation(q, sentence, operand(q.with_kind("mean")))
 
 
 def _rmsprop(trace_view: TraceView, q: Quantity) -> Explanation:
-    size = apply("root", operand(q.like("square")) + _epsilon(trace_view))
+    size = apply("root", operand(q.with_kind("square")) + _epsilon(trace_view))
     sentence = tr("RMS-Prop divides the step by the recent size of this weight's gradients.")
-    return Explanation(q, sentence, -_rate(trace_view) * operand(q.like("gradient")) / size)
+    return Explanation(q, sentence, -_rate(trace_view) * operand(q.with_kind("gradient")) / size)
 
 
 def _adam(trace_view: TraceView, q: Quantity) -> Explanation:
     t = number(trace_view.update.number, "t")
-    mean = operand(q.like("mean")) / (1 - number(ADAM_FIRST) ** t)
-    square = operand(q.like("square")) / (1 - number(ADAM_SECOND) ** t)
+    mean = operand(q.with_kind("mean")) / (1 - number(ADAM_FIRST) ** t)
+    square = operand(q.with_kind("square")) / (1 - number(ADAM_SECOND) ** t)
     sentence = tr(
         "Adam divides the running mean of the gradient by its running size, after correcting "
         "both for having started at 0; t counts the updates."
@@ -174,15 +178,15 @@ def change(trace_view: TraceView, q: Quantity) -> Explanation:
 
 def new_weight(trace_view: TraceView, q: Quantity) -> Explanation:
     """Explain a weight's value after the update."""
-    term = operand(q.like("weight")) + operand(q.like("change"))
+    term = operand(q.with_kind("weight")) + operand(q.with_kind("change"))
     return Explanation(q, tr("The new value is the old one plus its change."), term)
 
 
 def mean(trace_view: TraceView, q: Quantity) -> Explanation:
     """Explain momentum's velocity, or Adam's running mean of the gradient."""
     training = trace_view.trace.training
-    old = operand(q.like("old_mean"))
-    g = operand(q.like("gradient"))
+    old = operand(q.with_kind("old_mean"))
+    g = operand(q.with_kind("gradient"))
     if training.optimizer == "momentum":
         sentence = tr("The velocity keeps a share of what it was, and adds this step downhill.")
         return Explanation(
@@ -196,7 +200,10 @@ def square(trace_view: TraceView, q: Quantity) -> Explanation:
     """Explain the running mean of the squared gradient, which RMS-Prop and Adam keep."""
     training = trace_view.trace.training
     decay = number(training.decay, "ρ") if training.optimizer == "rmsprop" else number(ADAM_SECOND)
-    term = decay * operand(q.like("old_square")) + (1 - decay) * operand(q.like("gradient")) ** 2
+    term = (
+        decay * operand(q.with_kind("old_square"))
+        + (1 - decay) * operand(q.with_kind("gradient")) ** 2
+    )
     return Explanation(q, tr("This is a running mean of the gradient's square."), term)
 
 

@@ -102,7 +102,7 @@ class AttentionRow:
         units = (
             self.q._replace(unit=unit) for unit in self.spec.units_of(self.head, self.position)
         )
-        return [self.trace_view.inner(q, inner) if inner else q.like("delta") for q in units]
+        return [self.trace_view.inner(q, inner) if inner else q.with_kind("delta") for q in units]
 
     def match(self, key: int) -> Term:
         """Return this query's dot product with the key at a position."""
@@ -327,7 +327,7 @@ def _explain_part_delta(row: AttentionRow, part: InnerValue) -> Derivation:
         )
         return Derivation(sentence, row.scaled(_dot(score_deltas, queries)))
     shares = [viewer.of(SHARE, row.position) for viewer in viewers]
-    deltas = [viewer.q.like("delta") for viewer in viewers]
+    deltas = [viewer.q.with_kind("delta") for viewer in viewers]
     sentence = tr("A value takes the δ of each mix that it went into, times its share there.")
     return Derivation(sentence, _dot(shares, deltas))
 

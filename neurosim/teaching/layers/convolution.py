@@ -153,8 +153,8 @@ class ConvolutionExplainer(LayerExplainer):
         spec = _spec_of(trace_view, q.layer)
         if q.kind in ("sum", "output"):
             return builder.convolved(spec, q, channel, cells=self.patch(trace_view, q))
-        if q.kind in WEIGHT_KINDS and trace_view.trace.update:
-            return builder.gradient(spec, q.like("gradient"))
+        if q.kind in WEIGHT_KINDS and trace_view.trace.has_update:
+            return builder.gradient(spec, q.with_kind("gradient"))
         return None
 
     def weight_grids(self, formatter: NotationFormatter, layer: int) -> list[WeightGrid]:

@@ -78,15 +78,15 @@ class PoolingExplainer(LayerExplainer):
             return None
         trace_view = builder.trace_view
         spec = _spec_of(trace_view, q.layer)
-        delta = q.like("delta")
+        delta = q.with_kind("delta")
         # How much each cell of the window counts towards the output.
         shares = self.shares(trace_view, q)
         width = spec.window.size[1]
-        lights_largest = spec.take == "max" and builder.knows(q.like("output"))
+        lights_largest = spec.take == "max" and builder.knows(q.with_kind("output"))
         cells = zip(self.window(trace_view, q), shares, strict=True)
         window = [builder.number(cell, lights_largest and bool(share)) for cell, share in cells]
         grids = [NumberGrid("", tr("the window"), width, window)]
-        lines = [(tr(TAKE_NAMES[spec.take]), builder.number(q.like("output")))]
+        lines = [(tr(TAKE_NAMES[spec.take]), builder.number(q.with_kind("output")))]
         sentence = self.explain_sum(trace_view, q).sentence
         if trace_view.has(delta) and builder.knows(delta):
             value = float(trace_view.value(delta))
@@ -135,7 +135,7 @@ class PoolingExplainer(LayerExplainer):
     def _delta_if_winner(self, trace_view: TraceView, delta: Quantity, place: int) -> Term:
         """Return a formula that is δ if this place has its window's first largest value, else 0."""
         cells = [apply("pencil", operand(cell)) for cell in self.window(trace_view, delta)]
-        largest = apply("pencil", operand(delta.like("sum")))
+        largest = apply("pencil", operand(delta.with_kind("sum")))
         term = operand(delta)
         if place > 0:
             term = apply("if", apply("below", apply("max", *cells[:place]), largest), term, 0)

@@ -86,7 +86,7 @@ class GridBuilder(NamedTuple):
         `cells` has what each row of weights multiplies, with None for padding.
         """
         formatter = self.trace_view.formatter
-        z = q.like("sum")
+        z = q.with_kind("sum")
         weight = q._replace(kind="weight", unit=spec.column_of(q.unit))
         # The rows of the weights that lie on this channel, and the input under each row.
         rows = [spec.row_at(channel, place) for place in range(spec.area)]
@@ -106,7 +106,7 @@ class GridBuilder(NamedTuple):
         lines += [
             ("− " + tr("threshold") if formatter.notation.threshold else "+ " + tr("bias"), bias),
             ("= " + tr("sum"), self.number(z)),
-            (tr(activation_name), self.number(q.like("output"))),
+            (tr(activation_name), self.number(q.with_kind("output"))),
         ]
         width = spec.window.size[1]
         source = formatter.map_name(spec.sources[0], channel)
@@ -138,8 +138,8 @@ class GridBuilder(NamedTuple):
         lines = [
             (tr("this example's share") if is_batch else tr("their sum"), _sum(products)),
             (self._gradient_label(), self.number(g)),
-            (tr("change"), self.number(g.like("change"))),
-            (tr("new weight"), self.number(g.like("new"))),
+            (tr("change"), self.number(g.with_kind("change"))),
+            (tr("new weight"), self.number(g.with_kind("new"))),
         ]
         width = spec.output_shape[2]
         map_name = formatter.map_name(g.layer, g.unit)
@@ -148,9 +148,9 @@ class GridBuilder(NamedTuple):
             NumberGrid("×", tr("δ of {map}", map=map_name), width, deltas),
             NumberGrid("=", tr("the products"), width, products),
         ]
-        weight = self.number(g.like("weight"))
+        weight = self.number(g.with_kind("weight"))
         shown = [formatter.show(value) for value in (weight.value, weight.new) if value is not None]
-        about = f"{trace_view.name(g.like('weight'))} = {' → '.join(shown)}"
+        about = f"{trace_view.name(g.with_kind('weight'))} = {' → '.join(shown)}"
         return WindowCalculation(about, grids, lines, self._gradient_sentence(spec, g))
 
     def _multiplied_values(self, spec: ConvolutionSpec, weight: Quantity) -> list[GridNumber]:

@@ -31,7 +31,7 @@ def in_force(project: Project, only_forward: bool = False) -> list[str]:
     notes = [] if only_forward else [f"{formatter.rate} = {show(project.training.rate, 6)}"]
     if "sign" in activations and conventions.dead_zone is not None:
         notes.append(tr("output 0 if |sum| ≤ {zone}", zone=show(conventions.dead_zone, 6)))
-    elif any(ACTIVATIONS[name].jump for name in activations):
+    elif any(ACTIVATIONS[name].is_step for name in activations):
         notes.append(tr("output 1 if sum {test}", test=firing_test(compiled)))
     if not only_forward:
         notes += _learning_notes(formatter)
@@ -58,7 +58,7 @@ def _learning_notes(formatter: NotationFormatter) -> Iterator[str]:
     if losses & {"squared", "adaline"}:
         guess = tr("sum") if "adaline" in losses else formatter.output
         yield f"{formatter.loss} = {'½' if conventions.half else ''}({formatter.target} − {guess})²"
-    if not compiled.has_step_rule:
+    if not compiled.is_perceptron_or_adaline:
         yield f"δ = {'−' if formatter.delta_sign < 0 else ''}∂{formatter.loss}/∂{tr('sum')}"
     if compiled.batch > 1:
         yield tr("mean over the batch") if conventions.batch == "mean" else tr("sum over the batch")
@@ -90,18 +90,18 @@ def conventions_of(run: Run, formatter: NotationFormatter, step: int) -> list[st
     latest = starting_notes
     change_notes = []
     for change in run.changes:
-        if change.update and change.update >= compiled.updates_at(step):
+        if change.updates_done and change.updates_done >= compiled.updates_at(step):
             break
         previous = latest
         latest = in_force(replace(project, training=change.training))
-        if not change.update:
+        if not change.updates_done:
             # A change before the first update is simply part of the start.
             starting_notes = latest
             continue
         differences = [note for note in latest if note not in previous]
         if change.weights:
             differences.append(tr("weights typed in"))
-        epoch, seen = divmod(compiled.step_at(change.update), compiled.training_count)
+        epoch, seen = divmod(compiled.step_at(change.updates_done), compiled.training_count)
         change_notes.append(
             tr(
                 "from epoch {epoch}, step {step}: {what}",

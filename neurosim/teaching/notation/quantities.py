@@ -61,7 +61,7 @@ class Quantity(NamedTuple):
     # The example's index in its batch.
     example: int = 0
 
-    def like(self, kind: Kind) -> "Quantity":
+    def with_kind(self, kind: Kind) -> "Quantity":
         """Return the address of another kind of number for the same unit or weight."""
         return self._replace(kind=kind)
 
@@ -106,7 +106,7 @@ class NotationFormatter:
         self.architecture = compiled.architecture
         self.notation = notation
         self.has_handout_symbols = notation.symbols == "handout" or (
-            notation.symbols == "auto" and compiled.has_step_rule
+            notation.symbols == "auto" and compiled.is_perceptron_or_adaline
         )
         self.weight = "v" if self.has_handout_symbols else "w"
         self.rate = "m" if self.has_handout_symbols else "η"
@@ -233,7 +233,7 @@ class NotationFormatter:
         """Return the class or the column that an output unit predicts, or "" if that is evident."""
         head = self.architecture.head(unit)
         target = self.compiled.target_of(unit)
-        if head.units > 1 and not head.levels:
+        if head.units > 1 and not head.is_class:
             return ""
         if head.units > 1:
             return target.classes[head.place(unit)]
@@ -267,7 +267,9 @@ class NotationFormatter:
         if q.kind == "inner":
             return self._inner_symbol(q, name)
         words = {"sum": tr("sum"), "slope": tr("slope"), "passed": tr("kept"), "delta": "δ"}
-        return Symbol(words.get(q.kind, tr("error")), "" if self.compiled.is_neuron else name)
+        return Symbol(
+            words.get(q.kind, tr("error")), "" if self.compiled.is_single_neuron else name
+        )
 
     def operand_symbol(self, q: Quantity) -> Symbol:
         """Return a number's symbol inside a formula, where an input “x1 + x2” needs brackets."""
@@ -359,7 +361,7 @@ class NotationFormatter:
     def _parameter_symbol(self, q: Quantity) -> Symbol:
         """Return the symbol of the weight or the bias itself, such as w(x₁→h₂) or b(h₂)."""
         is_bias = self.is_bias(q.layer, q.source)
-        if self.compiled.is_neuron:
+        if self.compiled.is_single_neuron:
             return Symbol(self.bias if is_bias else self.weight + subscript(q.source + 1))
         destination = self.weight_column_name(q.layer, q.unit)
         if is_bias:

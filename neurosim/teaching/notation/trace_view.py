@@ -53,7 +53,9 @@ class TraceView(NamedTuple):
         if not self.formatter.is_scaled(q):
             return None
         if q.kind == "input":
-            return float(compiled.encoder.unscaled(self.trace.cells[q.example, None])[0, q.unit])
+            return float(
+                compiled.encoder.inputs_before_scaling(self.trace.cells[q.example, None])[0, q.unit]
+            )
         if q.kind == "target":
             return float(self.trace.cells[q.example, self.target_column(q)])
         return float(compiled.target_of(q.unit).decode(self.value(q)))
@@ -76,7 +78,7 @@ class TraceView(NamedTuple):
 
         `knows` says whether a number has been revealed yet.
         """
-        new = q.like("new")
+        new = q.with_kind("new")
         if q.kind != "weight" or not self.has(new) or not knows(new):
             return None
         is_same = self.formatter.show(self.value(new)) == self.formatter.show(self.value(q))
@@ -147,7 +149,7 @@ class TraceView(NamedTuple):
         if place.layer == INPUTS:
             return Quantity("input", unit=place.unit, example=example)
         q = Quantity("passed", *place, example=example)
-        return q if self.has(q) else q.like("output")
+        return q if self.has(q) else q.with_kind("output")
 
     def inner(self, q: Quantity, inner: InnerValue) -> Quantity:
         """Return the address of an inner value of the same layer, unit and example."""
@@ -166,7 +168,7 @@ class TraceView(NamedTuple):
             return self.has_dropout(q.layer)
         if q.kind == "inner":
             inner = self.architecture.inner[q.source]
-            if inner.is_backward and not self.trace.update:
+            if inner.is_backward and not self.trace.has_update:
                 return False
             return spec.has_inner(inner, q.unit, len(self.positions(q.layer, q.example)))
         if q.kind in WEIGHT_KINDS and q.source >= spec.rows:
@@ -175,7 +177,7 @@ class TraceView(NamedTuple):
             return self.trace.target is not None
         if q.kind in ("input", "weight", "sum", "output"):
             return True
-        if not self.trace.update:
+        if not self.trace.has_update:
             return False
         if q.kind in ("error", "slope"):
             # The other losses give δ directly. A softmax has no single slope for each unit.

@@ -28,7 +28,7 @@ def describe_changes(run: Run, formatter: NotationFormatter) -> list[str]:
             parts.append(
                 tr("{frozen} frozen, {cut} cut", frozen=len(change.frozen), cut=len(change.cut))
             )
-        epoch = show_count(change.update // compiled.per_epoch + 1)
+        epoch = show_count(change.updates_done // compiled.updates_per_epoch + 1)
         lines.append(f"{tr('Epoch {n}', n=epoch)}: {show_list(parts)}")
     return lines
 

@@ -83,7 +83,7 @@ def _tells_apart(columns: list[Column], values: Sequence[object]) -> bool:
 def _network_and_weight_edits(run: Run) -> object:
     """Return the network that a run began with, and each later edit of its weights."""
     edits = [
-        (change.update, change.weights, change.frozen, change.cut)
+        (change.updates_done, change.weights, change.frozen, change.cut)
         for change in run.changes
         if change.weights or change.frozen or change.cut
     ]

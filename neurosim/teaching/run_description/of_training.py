@@ -29,7 +29,7 @@ def _size(segment: RunSegment) -> str:
     """Return the sizes of the layers, or their number, and the count of weights."""
     architecture = segment.compiled.architecture
     sizes = "-".join(map(str, architecture.sizes))
-    if architecture.has_positions:
+    if architecture.has_maps_or_sequence:
         sizes = trn("{n} layer", "{n} layers", architecture.depth)
     weights = trn("{n} weight or bias", "{n} weights and biases", architecture.parameter_count)
     return f"{sizes}, {weights}"

@@ -52,7 +52,7 @@ class RunSegment(NamedTuple):
     @property
     def epoch(self) -> int:
         """The epoch in which it begins, counted from 1."""
-        return self.change.update // self.compiled.per_epoch + 1
+        return self.change.updates_done // self.compiled.updates_per_epoch + 1
 
 
 class DescribedSetting(NamedTuple):
@@ -130,9 +130,11 @@ def segments_of(run: Run, step: int) -> list[RunSegment]:
     updates = run.compiled.updates_at(step)
     changes = [run.in_force(0)]
     for change in run.changes:
-        if 0 < change.update < updates:
+        if 0 < change.updates_done < updates:
             changes.append(change)
-        elif 0 < change.update == updates and (change.weights or change.cut != changes[-1].cut):
+        elif 0 < change.updates_done == updates and (
+            change.weights or change.cut != changes[-1].cut
+        ):
             # Typing or cutting a weight counts at once, but nothing has been learned since.
             before = changes[-1]
             changes.append(

@@ -59,7 +59,7 @@ class AnswerColumns:
         compiled = self._compiled
         architecture = compiled.architecture
         has_few_units = sum(architecture.sizes[1:-1]) <= _MOST_HIDDEN_UNITS
-        if architecture.has_positions or not (compiled.is_pencil_sized and has_few_units):
+        if architecture.has_maps_or_sequence or not (compiled.is_pencil_sized and has_few_units):
             return []
         network = cache(lambda: evaluate(architecture, self._snapshot.weights, compiled.inputs))
 
@@ -67,11 +67,11 @@ class AnswerColumns:
             if self._is_sealed(row):
                 return CellContent()
             worked = network().layers[layer]
-            values = worked.sum if compiled.is_neuron else worked.output
+            values = worked.sum if compiled.is_single_neuron else worked.output
             value = values[unit, compiled.examples.places[row]]
             return CellContent(self._formatter.show(value), (value,))
 
-        if compiled.is_neuron:
+        if compiled.is_single_neuron:
             return [ExampleColumn(tr("Sum"), self._number_sample, partial(unit_cell, 0, 0))]
         columns = []
         for layer, spec in enumerate(architecture.specs[:-1]):
@@ -90,16 +90,16 @@ class AnswerColumns:
             return [ExampleColumn(tr("Prediction"), sample, self._sequence_cell)]
         columns = []
         for index, target in enumerate(compiled.targets):
-            if len(target.columns) > 1 and not target.levels:
+            if len(target.columns) > 1 and not target.is_class:
                 continue
             title = tr("Prediction")
             if len(compiled.targets) > 1:
                 title += f" {target.name}"
             sample = self._number_sample
-            if target.levels:
+            if target.is_class:
                 sample = max(target.classes, key=len)[:24] + " ✓"
             columns.append(ExampleColumn(title, sample, partial(self._prediction_cell, index)))
-            if target.levels and not compiled.has_step_rule:
+            if target.is_class and not compiled.is_perceptron_or_adaline:
                 is_probability = target.units > 1 and target.activation == "softmax"
                 title = tr("Probability") if is_probability else tr("Output")
                 content = partial(self._output_cell, index)
@@ -107,9 +107,9 @@ class AnswerColumns:
         return columns
 
     def _loss_columns(self) -> list[ExampleColumn]:
-        if self._compiled.has_step_rule:
+        if self._compiled.is_perceptron_or_adaline:
             return []
-        has_number = not all(target.levels for target in self._compiled.targets)
+        has_number = not all(target.is_class for target in self._compiled.targets)
         title = tr("Loss, on scaled values") if self._data.scale and has_number else tr("Loss")
         return [ExampleColumn(title, self._number_sample, self._loss_cell)]
 

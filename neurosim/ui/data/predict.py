@@ -102,7 +102,7 @@ class PredictView(View):
         is_typed = data.tokens or data.columns[column] in data.sentences
         if data.is_category(column) and not is_typed:
             choice = Choice(partial(self._set_cell, column))
-            codes = self.session.plane.levels(column).tolist()
+            codes = self.session.plane.distinct_values(column).tolist()
             choice.present({code: class_name(data, column, code) for code in codes}, None)
             return choice
         field = TextField(partial(self._set_text, column))

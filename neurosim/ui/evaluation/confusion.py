@@ -50,7 +50,9 @@ class ConfusionView(View):
         self._listed_cell: tuple[int, int] | None = None
         self._class_names: list[str] = []
 
-        self.scope = SetChoice(session, changed=self.refresh, can_show=lambda target: target.levels)
+        self.scope = SetChoice(
+            session, changed=self.refresh, can_show=lambda target: target.is_class
+        )
         self.matrix = TableWidget()
         self.matrix.setAccessibleName(tr("Confusion matrix"))
         # The examples are listed in a table, or in a gallery if they are pictures.

@@ -46,7 +46,7 @@ class GroupsView(View):
         self.scope = SetChoice(
             session,
             changed=self.refresh,
-            can_show=lambda target: target.levels or len(target.columns) == 1,
+            can_show=lambda target: target.is_class or len(target.columns) == 1,
         )
         self.column = flat_choice(
             self._choose_column, tr("Groups by"), tr("The column that makes the groups.")
@@ -96,7 +96,7 @@ class _GroupsSource(CellSource):
     def __init__(self, shown: list[GroupScores], overall: GroupScores, target: Target) -> None:
         self._groups = [*shown, overall]
         self._overall = overall
-        self._has_classes = bool(target.levels)
+        self._has_classes = target.is_class
         self.rows = len(self._groups)
 
         score_titles = [tr("Accuracy") if self._has_classes else tr("Typical error")]

@@ -31,7 +31,7 @@ class ImportanceView(View):
         self.scope = SetChoice(
             session,
             changed=self.refresh,
-            can_show=lambda target: target.levels or len(target.columns) == 1,
+            can_show=lambda target: target.is_class or len(target.columns) == 1,
         )
         self.bars = _ImportanceBars()
         self.picture = self.bars
@@ -52,7 +52,7 @@ class ImportanceView(View):
             snapshot.compiled, snapshot.weights, predictions, self.scope.target_index
         )
         count = len(predictions.rows)
-        if self.scope.target.levels:
+        if self.scope.target.is_class:
             # An accuracy is shown in percentage points.
             scale = 100
             digits = 1

@@ -118,7 +118,7 @@ class CellView(View):
             cell = cell or self._first_cell(map_layers[0], 0)
             return cell._replace(example=snapshot.column)
         is_filter = q.kind == "weight" and self._filter_channels(q.layer)
-        if is_filter and not session.trace_view.has(q.like("gradient")):
+        if is_filter and not session.trace_view.has(q.with_kind("gradient")):
             return self._cell_using(q, cell)._replace(example=snapshot.column)
         if q.kind in ("sum", "output") and q.layer in map_layers:
             self._cell = q

@@ -199,8 +199,8 @@ class _ActivationCurve(QWidget):
         activation = trace_view.activation(quantity)
         if activation == "softmax":
             return None
-        unit_sum, output = quantity.like("sum"), quantity.like("output")
-        slope = quantity.like("slope")
+        unit_sum, output = quantity.with_kind("sum"), quantity.with_kind("output")
+        slope = quantity.with_kind("slope")
         has_slope = trace_view.has(slope) and self._session.is_revealed(slope)
         return _CurvePoint(
             activation,

@@ -77,7 +77,7 @@ class Gates(QWidget):
             self._box(candidate, tr(words["g"]), (3, 1)),
             self._box(output_gate, tr(words["o"]), (4.45, 1), is_gate=True),
             self._box(memory, tr(words["c"]), (3.15, 0)),
-            self._box(q.like("output"), tr("Output"), (5.2, 0)),
+            self._box(q.with_kind("output"), tr("Output"), (5.2, 0)),
         ]
         self.update()
 

@@ -54,7 +54,7 @@ class MatrixPage:
     def chain_rule(self) -> str:
         """Return the factors of the plotted weight's gradient, or the reason why there are none."""
         formatter, weight = self._formatter, self._session.plotted_weight()
-        if not self._trace_view.trace.update:
+        if not self._trace_view.trace.has_update:
             text = tr("Take a step, and the chain rule's product grows here factor by factor.")
             return self._page(_faint(text))
         if self._session.project.training.rule == "perceptron":
@@ -65,7 +65,7 @@ class MatrixPage:
                 "This weight is used at every position, so its chain rule is a sum of "
                 "products, one for each position. Click the weight to see that sum."
             )
-            link = link_to(weight.like("gradient"), formatter.symbol(weight).html)
+            link = link_to(weight.with_kind("gradient"), formatter.symbol(weight).html)
             return self._page(f"{escape(text)}<p>∂{formatter.loss}/∂{link} = Σ δ · x</p>")
         rows = self._factor_rows(weight)
         sign = "−" if formatter.delta_sign < 0 else ""

@@ -110,7 +110,7 @@ class PositionView(View):
         table = None
         spec = q and trace_view.formatter.architecture.specs[q.layer]
         if q and spec and spec.outputs_sequence:
-            if q.kind in WEIGHT_KINDS and trace_view.trace.update:
+            if q.kind in WEIGHT_KINDS and trace_view.trace.has_update:
                 table = position_tables.gradient_over_time(trace_view, q)
             elif q.kind not in WEIGHT_KINDS and isinstance(spec, AttentionSpec):
                 table = position_tables.attention_row(trace_view, q)

@@ -72,7 +72,7 @@ def _task_for_selected_number(session: Session) -> NumberTask:
     snapshot = session.snapshot
     quantity = session.focus
     cannot_be_asked = ("input", "inner", "target", "weight", "passed")
-    if not quantity or not snapshot.trace.update or quantity.kind in cannot_be_asked:
+    if not quantity or not snapshot.trace.has_update or quantity.kind in cannot_be_asked:
         raise InputError(
             tr("First step to an example, and click the number that students must work out.")
         )

@@ -139,7 +139,8 @@ class Transport(View):
             and not position.stage
             and not record.compiled.is_pencil_sized
         ) or (
-            session.playback.racing and record.seconds_per_update * record.compiled.per_epoch < 0.1
+            session.playback.racing
+            and record.seconds_per_update * record.compiled.updates_per_epoch < 0.1
         ):
             text = tr("Epoch {n}", n=show_count(epoch + 1))
         else:

@@ -59,7 +59,7 @@ class Pane(NamedTuple):
 
 
 def _has_classes(compiled: CompiledProject) -> bool:
-    return any(head.levels for head in compiled.architecture.heads)
+    return any(head.is_class for head in compiled.architecture.heads)
 
 
 def _has_one_answer(compiled: CompiledProject) -> bool:
@@ -72,7 +72,9 @@ def _predicts_one_class(compiled: CompiledProject) -> bool:
 
 
 def _predicts_one_number(compiled: CompiledProject) -> bool:
-    has_number = any(not target.levels and len(target.columns) == 1 for target in compiled.targets)
+    has_number = any(
+        not target.is_class and len(target.columns) == 1 for target in compiled.targets
+    )
     return has_number and _has_one_answer(compiled)
 
 
@@ -86,7 +88,7 @@ def _plane_axis_count(compiled: CompiledProject) -> int:
 
 
 def _has_regions(compiled: CompiledProject) -> bool:
-    return _plane_axis_count(compiled) > 0 and compiled.architecture.heads[0].levels is not None
+    return _plane_axis_count(compiled) > 0 and compiled.architecture.heads[0].is_class
 
 
 def _has_hidden_layer(compiled: CompiledProject) -> bool:
@@ -101,7 +103,7 @@ def _can_plot_cost(compiled: CompiledProject) -> bool:
 
 def _has_statistics(compiled: CompiledProject) -> bool:
     """Return whether there are enough examples for percentages, each with one answer to score."""
-    has_target = any(target.levels or len(target.columns) == 1 for target in compiled.targets)
+    has_target = any(target.is_class or len(target.columns) == 1 for target in compiled.targets)
     is_scored = has_target and _has_one_answer(compiled) and not compiled.project.data.autoencode
     return is_scored and not compiled.is_pencil_sized
 
@@ -233,7 +235,7 @@ COMMON_PANES = {
             "biology",
             tr_noop("A real neuron"),
             "lessons.biology:BiologyView",
-            applies=lambda compiled: compiled.is_neuron,
+            applies=lambda compiled: compiled.is_single_neuron,
         ),
     ),
     "space": (
@@ -285,7 +287,7 @@ COMMON_PANES = {
             "slopes",
             tr_noop("Activation and slope"),
             "plots.training.slopes:SlopesView",
-            applies=lambda compiled: not compiled.has_step_rule,
+            applies=lambda compiled: not compiled.is_perceptron_or_adaline,
             kept=("_wanted",),
         ),
         Pane(

@@ -464,7 +464,7 @@ class Session(QObject):
         if not step or not (arrival == "trained" or jumped_far):
             return None
         # A neuron's canvas has room for its last change. A heavy run has no time to replay one.
-        if compiled.is_neuron and not (self.playback.racing and self.is_heavy):
+        if compiled.is_single_neuron and not (self.playback.racing and self.is_heavy):
             return None
         if self.playback.racing:
             return int(compiled.examples.rows[0])

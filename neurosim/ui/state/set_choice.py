@@ -65,7 +65,7 @@ class SetChoice(QWidget):
         """Return a line that counts the wrong classes, and the examples if they are a sample."""
         count = len(predictions.rows)
         parts = []
-        if self.target.levels:
+        if self.target.is_class:
             wrong = show_count(int((predictions.actual != predictions.predicted).sum()))
             parts.append(tr("wrong: {wrong} of {all}", wrong=wrong, all=show_count(count)))
         if count < self._session.snapshot.compiled.examples.counts[self.set_index]:

@@ -83,7 +83,7 @@ def _set_up_of(run: Run) -> SetUp:
     if run not in _SET_UPS:
         compiled, start = run.compiled, run.compiled.project
         changes = (compiled.first_change, *run.changes)
-        typed = [(change.update, change.weights) for change in changes if change.weights]
+        typed = [(change.updates_done, change.weights) for change in changes if change.weights]
         switches = {(change.frozen, change.cut) for change in changes}
         trainings = {replace(change.training, epochs=0) for change in changes}
         dropout = start.network.input_dropout, [layer.dropout for layer in start.network.layers]

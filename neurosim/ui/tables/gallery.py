@@ -160,7 +160,7 @@ class Gallery(QListView, theme.Scaled):
             place = order[index]
             row = found.rows[place]
             image = inked(images.of_rows(compiled.examples, row[None])[0])
-            has_classes = bool(compiled.targets[target].levels)
+            has_classes = compiled.targets[target].is_class
             actual, predicted = (
                 names[value] if has_classes else show(value, 2)
                 for value in (found.actual[place], found.predicted[place])

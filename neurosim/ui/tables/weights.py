@@ -119,11 +119,11 @@ class WeightsSource(CellSource):
         quantity = self._quantity(row, column)
         was_just_updated = (
             quantity.kind == "weight"
-            and session.trace_view.has(quantity.like("new"))
+            and session.trace_view.has(quantity.with_kind("new"))
             and not session.snapshot.position.stage
             and last_update_step == step
         )
-        session.select(quantity.like("new") if was_just_updated else quantity)
+        session.select(quantity.with_kind("new") if was_just_updated else quantity)
 
     def _matrix(self) -> Array | None:
         """Return the numbers to show, as [input, unit], or None before the first update."""
@@ -146,7 +146,7 @@ class WeightsSource(CellSource):
         """Return the text by which the first column is measured, if its title may be too short."""
         architecture = self._snapshot.architecture
         spec = architecture.specs[self.layer]
-        if architecture.has_positions:
+        if architecture.has_maps_or_sequence:
             rows = range(spec.bias_row)[-200:]
             return max((self.formatter.source_name(self.layer, row) for row in rows), key=len)
         if INPUTS in spec.sources:

@@ -64,7 +64,7 @@ def _half_range(
     name: str, conventions: Conventions, threshold: float, point: tuple[float, float] | None
 ) -> float:
     """Return how far the graph goes on each side of the threshold, so that all is in sight."""
-    usual = 1.0 if ACTIVATIONS[name].jump else 4.0
+    usual = 1.0 if ACTIVATIONS[name].is_step else 4.0
     for_point = 1.25 * abs(point[0] - threshold) if point else 0
     for_dead_zone = 2 * (conventions.dead_zone or 0)
     return min(max(usual, for_point, for_dead_zone), 1e30)

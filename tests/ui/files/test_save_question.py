@@ -224,7 +224,7 @@ def test_long_training_is_work_and_several_things_make_one_sentence(
     d.press(window, "Ctrl+S")
     run = window.session.open_project.run
     monkeypatch.setattr(
-        unsaved, "LONG_SECONDS", 2 * run.compiled.per_epoch * run.seconds_per_update
+        unsaved, "LONG_SECONDS", 2 * run.compiled.updates_per_epoch * run.seconds_per_update
     )
     d.press(window, "F8")
     assert asked(window) is None

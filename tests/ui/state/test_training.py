@@ -180,7 +180,7 @@ def test_the_rate_changes_while_it_runs_and_the_change_is_marked(open_window):
     type_in(named(window, "Learning rate"), "1/500")
     assert session.playback.playing
     (change,) = session.open_project.run.changes
-    wait_until(lambda: session.open_project.run.updates > change.update + 100)
+    wait_until(lambda: session.open_project.run.updates > change.updates_done + 100)
     click(window.transport.train)
     assert not session.playback.busy
     wait_until(lambda: len(pane(window, "loss").changes.points()))

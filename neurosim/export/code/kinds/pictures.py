@@ -17,7 +17,9 @@ class PictureScript(TableScript):
         return {}
 
     def array_lines(self, rows: Array) -> Iterator[str]:
-        values = self.encoder.unscaled(self.data.rows.values[rows]).reshape(-1, *self.data.maps)
+        values = self.encoder.inputs_before_scaling(self.data.rows.values[rows]).reshape(
+            -1, *self.data.maps
+        )
         fits_in_bytes = ((values >= 0) & (values < 256) & (values % 1 == 0)).all()
         yield f"PICTURES = {array_literal(values.astype('u1') if fits_in_bytes else values)}"
 

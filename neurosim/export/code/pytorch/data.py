@@ -125,11 +125,11 @@ class ScriptData:
     def _target_source(self, target: Target, matrix: str, columns: Sequence[int]) -> str:
         """Write what the output units should give, from a matrix that has these columns."""
         cells = f"{matrix}[:, {[columns.index(column) for column in target.columns]}]"
-        if not (target.is_category and target.levels):
+        if not (target.is_category and target.no_yes_values):
             return f"number_targets({cells}, {float(target.mean)!r}, {float(target.spread)!r})"
         codes = [int_if_whole(code) for code in target.codes[-target.units :]]
         listed = f"range({len(codes)})" if codes == list(range(len(codes))) else repr(codes)
-        if target.levels == (0, 1):
+        if target.no_yes_values == (0, 1):
             return f"class_targets({cells}, {listed})"
-        low, high = target.levels
+        low, high = target.no_yes_values
         return f"class_targets({cells}, {listed}, {low:g}, {high:g})"

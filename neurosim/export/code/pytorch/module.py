@@ -155,7 +155,7 @@ class ModuleWriter:
         if architecture.dtype == "float32":
             return sums
         activations = [ACTIVATIONS[name] for name, _ in architecture.activation_spans(layer)]
-        has_jump = any(activation.jump for activation in activations)
+        has_jump = any(activation.is_step for activation in activations)
         has_kink = any(activation.kink for activation in activations)
         if has_jump or (
             architecture.typed and (has_kink or architecture.specs[layer].outputs_maps)
@@ -185,7 +185,7 @@ def outputs_source(architecture: Architecture, layer: int, sums: str = "z") -> s
     parts = []
     for name, span in activation_spans:
         source = activation_source(architecture, layer, name, torch=True)
-        if ACTIVATIONS[name].jump:
+        if ACTIVATIONS[name].is_step:
             # A jump has the slope 0, which PyTorch must still be able to follow.
             source += " + 0 * z"
         # A softmax is written along the last axis, which is not the units' axis in maps.

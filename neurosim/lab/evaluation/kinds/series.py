@@ -17,7 +17,7 @@ class SeriesEvaluation(TableEvaluation):
     def baselines(self, set_index: int) -> list[Baseline]:
         architecture = self.compiled.architecture
         head = architecture.heads[0]
-        if head.loss != "squared" or head.levels:
+        if head.loss != "squared" or head.is_class:
             return []
         rmse = self.last_value_rmse(set_index)
         loss = (rmse / self.compiled.targets[0].spread) ** 2

@@ -48,7 +48,7 @@ class AnswerDrawing(Drawing):
         sums = floats(outputs.sum[:, self.snapshot.column])
         winners = set()
         for head in self.architecture.heads:
-            if head.units <= 1 or not head.levels:
+            if head.units <= 1 or not head.is_class:
                 continue
             if not self.session.is_revealed(self.quantity("output", last, head.span.stop - 1)):
                 continue
@@ -64,7 +64,7 @@ class AnswerDrawing(Drawing):
         """Write beside an output what it stands for, its target, and the example's loss."""
         box = column.box(unit)
         output = self.quantity("output", self.architecture.depth - 1, unit)
-        target = output.like("target")
+        target = output.with_kind("target")
         has_target = self.trace_view.has(target) and not self.racing
         right_edge = self.geometry.area.right() - _RIGHT_PAD
         left_edge = box.right() + theme.px(_LEFT_PAD)
@@ -84,9 +84,9 @@ class AnswerDrawing(Drawing):
             top = box.center().y() + height * (index - len(lines) / 2)
             line_box = QRectF(left_edge, top, 0, height)
             line_box.setRight(min(right_edge, left_edge + theme.px(_WIDEST_LINE)))
-            if index == 0 and head.units > 1 and head.levels:
+            if index == 0 and head.units > 1 and head.no_yes_values:
                 name = self.formatter.unit_class(unit)
-                is_target = has_target and self.trace_view.value(target) == head.levels[1]
+                is_target = has_target and self.trace_view.value(target) == head.no_yes_values[1]
                 label = f"✓ {name}" if is_target and len(lines) == 1 else name
                 self._draw_class_bar(line_box, label, output)
             else:
@@ -105,7 +105,7 @@ class AnswerDrawing(Drawing):
                 _OutputCaption(tr("scaled {value}", value=self.number_text(output)), output),
             ]
         if has_target and self.architecture.head(output.unit).units <= _MOST_TARGETS:
-            target = output.like("target")
+            target = output.with_kind("target")
             value = self.unscaled_text(target) or self.number_text(target)
             lines.insert(1, _OutputCaption(tr("target {value}", value=value), target))
         if has_target and is_only_output:

@@ -155,7 +155,11 @@ class LabelledDrawing(WeightDrawing, AnswerDrawing):
     def _draw_delta(self, visible: _VisibleUnit) -> None:
         """Write a unit's δ under it, or else to its right."""
         q = self.quantity("delta", visible.layer, visible.unit)
-        if self.racing or not self.trace_view.has(q) or self.snapshot.compiled.has_step_rule:
+        if (
+            self.racing
+            or not self.trace_view.has(q)
+            or self.snapshot.compiled.is_perceptron_or_adaline
+        ):
             return
         stage = self.snapshot.stage
         if stage and stage.phase == "predict" and not self.is_lit(q):

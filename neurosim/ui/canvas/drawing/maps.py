@@ -233,7 +233,9 @@ class MapsDrawing(WeightDrawing):
         assert update
         shift = (tile.box.height() + theme.px(_ARROW_HEIGHT)) / 2
         old = tile._replace(box=tile.box.translated(0, -shift))
-        new = tile._replace(box=tile.box.translated(0, shift), quantity=tile.quantity.like("new"))
+        new = tile._replace(
+            box=tile.box.translated(0, shift), quantity=tile.quantity.with_kind("new")
+        )
         new_image = shading.filters(self._filter_weights(tile.quantity.layer, update.after), PALE)
         self._draw_tile(old, image, 0, self._write_cell)
         self._draw_tile(new, new_image, 0, self._write_cell)

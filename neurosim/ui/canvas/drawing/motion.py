@@ -31,7 +31,7 @@ class Motion(NamedTuple):
 
 def motion_at(snapshot: Snapshot, time: float) -> Motion | None:
     """Return what is moving at a `time` from 0 to 1, or None if nothing is."""
-    if time >= 1 or not snapshot.trace.update:
+    if time >= 1 or not snapshot.trace.has_update:
         return None
     if snapshot.stage:
         return Motion(snapshot.stage.phase, time)

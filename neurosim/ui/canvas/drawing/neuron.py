@@ -86,10 +86,12 @@ class NeuronDrawing(WeightDrawing):
     def _tint(self) -> str:
         """Return the colour of the predicted class, or "" if there is none."""
         output = self.quantity("output")
-        levels = self.architecture.heads[0].levels
-        if not levels or not self.session.is_revealed(output):
+        no_yes_values = self.architecture.heads[0].no_yes_values
+        if not no_yes_values or not self.session.is_revealed(output):
             return ""
-        return theme.class_colour(1 if self.trace_view.value(output) > sum(levels) / 2 else 0)
+        return theme.class_colour(
+            1 if self.trace_view.value(output) > sum(no_yes_values) / 2 else 0
+        )
 
     def _activation_name(self) -> str:
         head = self.architecture.heads[0]
@@ -104,15 +106,17 @@ class NeuronDrawing(WeightDrawing):
         output = self.quantity("output")
         is_wrong = (
             self.session.is_revealed(output)
-            and self.snapshot.compiled.has_step_rule
+            and self.snapshot.compiled.is_perceptron_or_adaline
             and self.trace_view.value(target) != self.trace_view.value(output)
         )
         text = tr("target {value}", value=self.unscaled_text(target) or self.number_text(target))
         self.draw_pill(places, [text], target, self.colours.negative if is_wrong else "")
 
     def _draw_error_and_unscaled_output(self, places: list[QPointF]) -> None:
-        error = self.quantity("miss" if self.snapshot.compiled.has_step_rule else "delta")
-        if self.trace_view.trace.update and self.trace_view.has(error):
+        error = self.quantity(
+            "miss" if self.snapshot.compiled.is_perceptron_or_adaline else "delta"
+        )
+        if self.trace_view.trace.has_update and self.trace_view.has(error):
             text = f"{self.trace_view.name(error)} = {self.number_text(error)}"
             self.draw_pill(places, [text], error, self.colours.backward)
         output = self.quantity("output")

@@ -51,7 +51,7 @@ class RowEndsDrawing(StripDrawing):
             self._draw_single_answer(column)
         elif self.architecture.output_shape(column.layer)[0] <= MOST_NUMBERED:
             self._draw_outputs_and_targets(column)
-        elif head.levels and head.units > 1:
+        elif head.is_class and head.units > 1:
             for position in range(self._first_guessed_position(), self.length):
                 self._draw_guess(self.geometry.box(column, position), head, position)
         else:
@@ -121,7 +121,7 @@ class RowEndsDrawing(StripDrawing):
     def _draw_targets(self, box: QRectF, targets: list[Quantity]) -> None:
         """Write the right class, or else each target, in the units of the outputs beside it."""
         head = self.architecture.heads[0]
-        if head.units > 1 and head.levels:
+        if head.units > 1 and head.is_class:
             right_class = max(targets[: head.units], key=self.trace_view.value)
             texts = {right_class: self.formatter.unit_class(right_class.unit)}
         else:
@@ -159,9 +159,11 @@ class RowEndsDrawing(StripDrawing):
         token_width = box.width() * (0.5 if are_words else 0.22)
         token_box = QRectF(box.left(), box.top(), token_width, box.height())
         self._draw_token(token_box, self.formatter.unit_class(q.unit), q)
-        target = q.like("target")
-        assert head.levels is not None
-        is_target = self.trace_view.has(target) and self.trace_view.value(target) == head.levels[1]
+        target = q.with_kind("target")
+        assert head.no_yes_values is not None
+        is_target = (
+            self.trace_view.has(target) and self.trace_view.value(target) == head.no_yes_values[1]
+        )
         bar_box = QRectF(token_box.topRight() + QPointF(theme.px(5), 0), box.bottomRight())
         self._draw_probability(bar_box, q, is_target)
 
@@ -172,14 +174,14 @@ class RowEndsDrawing(StripDrawing):
         geometry = self.geometry
         outputs = [_ListedNumber(q) for q in self._listed_outputs(column.layer)]
         first = outputs[0].quantity
-        has_target = self.trace_view.has(first.like("target"))
+        has_target = self.trace_view.has(first.with_kind("target"))
         scaled = []
         if len(outputs) == 1 and self.formatter.is_scaled(first):
             scaled.append(_ListedNumber(first, tr("scaled {value}", value=self.number_text(first))))
         remarks = []
         if has_target:
             loss = self.quantity("loss")
-            remarked = [first.like("target"), loss] if len(outputs) == 1 else [loss]
+            remarked = [first.with_kind("target"), loss] if len(outputs) == 1 else [loss]
             remarks = [_ListedNumber(q, self._answer_text(q)) for q in remarked]
 
         height = theme.px(_ANSWER_LINE_HEIGHT)
@@ -221,7 +223,7 @@ class RowEndsDrawing(StripDrawing):
             bar_box = inside.adjusted(inside.width() * 0.4, 0, 0, 0)
             name = self.formatter.unit_class(q.unit)
             self.draw_text(name_box, name, NORMAL, self.colours.ink, align=LEFT)
-            is_target = has_target and self.trace_view.value(q.like("target")) == 1
+            is_target = has_target and self.trace_view.value(q.with_kind("target")) == 1
             self._draw_probability(bar_box, q, is_target)
         else:
             self.draw_text(inside, text, NORMAL, self.colours.ink, align=LEFT)

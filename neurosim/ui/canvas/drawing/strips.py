@@ -180,7 +180,7 @@ class StripDrawing(WeightDrawing):
 
 
 def _as_deltas(strip: HitRegion) -> HitRegion:
-    return strip._replace(quantity=strip.quantity.like("delta"))
+    return strip._replace(quantity=strip.quantity.with_kind("delta"))
 
 
 def _normalised(values: Array) -> Array:

@@ -46,7 +46,7 @@ def _left_margin(compiled: CompiledProject, metrics: QFontMetrics, canvas_width:
         names_width = _input_names_width(compiled, metrics)
         margin = min(names_width, theme.px(_WIDEST_INPUT_NAME), canvas_width // 4)
     else:
-        margin = theme.px(20 if architecture.has_positions else 40)
+        margin = theme.px(20 if architecture.has_maps_or_sequence else 40)
     if architecture.shows_maps(INPUTS) and is_small_map(architecture.output_shape(INPUTS)):
         # A picture with a number in each cell reaches far to the left of its column's middle.
         columns = architecture.output_shape(INPUTS)[2]
@@ -66,11 +66,11 @@ def _input_names_width(compiled: CompiledProject, metrics: QFontMetrics) -> int:
 
 def _right_margin(compiled: CompiledProject, metrics: QFontMetrics, canvas_width: int) -> int:
     head = compiled.architecture.heads[0]
-    if head.levels and head.units > 1:
+    if head.is_class and head.units > 1:
         classes = compiled.targets[0].classes[:_MOST_MEASURED]
         wanted = max(map(metrics.horizontalAdvance, classes)) + theme.px(_PERCENT_WIDTH)
         available = max(canvas_width // 5, theme.px(_NARROW_ANSWER))
         return min(wanted, theme.px(_WIDEST_CLASS_BAR), available)
-    if compiled.is_neuron:
+    if compiled.is_single_neuron:
         return theme.px(30)
     return theme.px(_NARROW_ANSWER if theme.presenting else _WIDE_ANSWER)

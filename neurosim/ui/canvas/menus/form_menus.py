@@ -52,7 +52,10 @@ class VectorMenus(FormMenus):
     def fill_additions(self, session: Session, menu: QMenu, layer: int) -> None:
         snapshot = session.snapshot
         # One value alone would always be normalised to 0.
-        if snapshot.architecture.sizes[layer + 1] > 1 and not snapshot.compiled.has_step_rule:
+        if (
+            snapshot.architecture.sizes[layer + 1] > 1
+            and not snapshot.compiled.is_perceptron_or_adaline
+        ):
             super().fill_additions(session, menu, layer)
 
     def insertions(self, session: Session, layer: int) -> list[MenuAction]:

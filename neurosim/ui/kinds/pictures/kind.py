@@ -30,7 +30,7 @@ def _has_labels(compiled: CompiledProject) -> bool:
 
 
 def _is_classifier(compiled: CompiledProject) -> bool:
-    return _has_labels(compiled) and bool(compiled.architecture.heads[0].levels)
+    return _has_labels(compiled) and compiled.architecture.heads[0].is_class
 
 
 _REBUILT_PICTURES = Pane(

@@ -102,7 +102,7 @@ class SentenceView(View):
 
     def _sum_html(self, snapshot: Snapshot) -> str:
         """Return a lone neuron's sum, word by word. In other networks no word has one weight."""
-        if not snapshot.compiled.is_neuron:
+        if not snapshot.compiled.is_single_neuron:
             return _faint(escape(tr("A word's push is what the score would lose without it.")))
         formatter = self.session.formatter
         trace = snapshot.trace

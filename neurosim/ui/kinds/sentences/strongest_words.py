@@ -29,7 +29,7 @@ class StrongestSource(CellSource):
         self._has_one_unit = target.units == 1
         positive_counts = (self._scores > 0).sum(axis=1)
         self.rows = min(int(positive_counts.max()), _MOST_WORDS)
-        self.titles = target.classes if target.levels else [tr("lower"), tr("higher")]
+        self.titles = target.classes if target.is_class else [tr("lower"), tr("higher")]
         self.samples = ["n" * 11 + "−8.88"] * len(self.titles)
 
     def cell(self, row: int, column: int) -> CellContent:

@@ -118,7 +118,7 @@ class Brush(QWidget):
             return []
         # Examples can be added only if a click and the chosen class give all of their targets.
         has_one_target = len(self._session.project.data.targets) == 1
-        has_classes = bool(self._session.snapshot.compiled.targets[0].levels)
+        has_classes = self._session.snapshot.compiled.targets[0].is_class
         can_add = has_one_target and (self._y_is_target or has_classes)
         return [key for key in _TOOLS if can_add or key not in _ADDING_TOOLS]
 
@@ -129,7 +129,7 @@ class Brush(QWidget):
         has_words = target.data.rows.words[target.columns[0]]
         prefix = "" if has_words else f"{self._session.formatter.column_name(target.name)} = "
         names = [prefix + name for name in target.classes]
-        if len(names) < _MOST_CLASSES and not compiled.has_step_rule:
+        if len(names) < _MOST_CLASSES and not compiled.is_perceptron_or_adaline:
             names.append(tr("new class"))
         return names
 

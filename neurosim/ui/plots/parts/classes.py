@@ -40,6 +40,6 @@ def class_shades(network: Network, target_index: int = 0) -> Array:
         runner_up, winner = np.partition(centred(outputs, head.activation), -2, axis=0)[-2:]
         confidence = (winner - runner_up) / 2
     else:
-        low, high = head.levels or (0, 1)
+        low, high = head.no_yes_values or (0, 1)
         confidence = abs(2 * outputs[0] - low - high) / (high - low)
     return shading.by_class(classes, np.sqrt(abs(confidence)), _STRENGTH)

@@ -62,7 +62,7 @@ class EpochsView(PlotView):
 
         if self._changes_marked_for != (record.id, y_range):
             self._changes_marked_for = record.id, y_range
-            steps = [record.compiled.step_at(change.update) for change in record.changes]
+            steps = [record.compiled.step_at(change.updates_done) for change in record.changes]
             bottom, top = y_range
             near_top = float(clip_for_drawing(top - 0.04 * (top - bottom)))
             self.changes.setData(

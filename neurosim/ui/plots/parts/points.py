@@ -55,7 +55,7 @@ class PointsView(PlotView):
     def show_points(self, rows: Array, points: Array) -> list[LegendEntry]:
         """Draw these rows at these points, by the target's class. Return the legend's entries."""
         compiled = self.session.snapshot.compiled
-        if not compiled.architecture.heads[self.target_index].levels:
+        if not compiled.architecture.heads[self.target_index].is_class:
             return self.show_without_classes(rows, points)
         target = compiled.targets[self.target_index]
         names = target.classes[:_MOST_CLASSES_IN_LEGEND]
@@ -124,7 +124,7 @@ class PointsView(PlotView):
         for axis, column in zip_longest((self.x_axis, self.y_axis), plane.axes):
             is_category = column is not None and data.is_category(column)
             if is_category:
-                codes = plane.levels(column).tolist()[:_MOST_CATEGORY_TICKS]
+                codes = plane.distinct_values(column).tolist()[:_MOST_CATEGORY_TICKS]
                 axis.setTicks([[(code, class_name(data, column, code)[:10]) for code in codes]])
             else:
                 axis.setTicks(None)

@@ -147,7 +147,7 @@ def present_targets(choice: Choice, session: Session, chosen: int) -> None:
 
 def _slider_values(plane: Plane, column: int) -> Array:
     """Return the values at which an input can be held, in rising order."""
-    values = plane.levels(column)
+    values = plane.distinct_values(column)
     if plane.examples.data.is_category(column) or len(values) <= _MOST_LISTED_VALUES:
         return values
     low, high = values[[0, -1]].tolist()

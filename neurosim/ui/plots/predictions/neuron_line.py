@@ -240,8 +240,8 @@ def _has_line(snapshot: Snapshot, plane: Plane) -> bool:
     return bool(
         has_two_numbers
         and not encoder.formulas
-        and snapshot.compiled.is_neuron
-        and snapshot.architecture.heads[0].levels
+        and snapshot.compiled.is_single_neuron
+        and snapshot.architecture.heads[0].is_class
     )
 
 
@@ -255,7 +255,7 @@ def _line_coefficients(snapshot: Snapshot, weights: Array) -> Array:
     elif ACTIVATIONS[head.activation].bounded:
         boundary_sum = threshold(head)
     else:
-        boundary_sum = sum(head.levels or ()) / 2
+        boundary_sum = sum(head.no_yes_values or ()) / 2
     if not encoder.data.scale and not boundary_sum:
         return weights
     slopes = floats(weights)[:2] / encoder.spread

@@ -20,7 +20,7 @@ class PredictedAndActualView(PointsView):
 
     def __init__(self, session: Session) -> None:
         self.scope = SetChoice(
-            session, changed=self.refresh, can_show=lambda target: not target.levels
+            session, changed=self.refresh, can_show=lambda target: not target.is_class
         )
         super().__init__(session, self.scope, None)
         self.diagonal = self.add_line(theme.colours.faint, 1, dashed=True)

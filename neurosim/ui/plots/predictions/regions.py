@@ -59,7 +59,7 @@ class RegionsView(PointsView):
         side = _grid_side(snapshot.architecture.flops, is_racing)
         network = plane.respond(snapshot.architecture, snapshot.weights, side)
         notes: list[LegendEntry] = []
-        if snapshot.architecture.heads[self.target_index].levels:
+        if snapshot.architecture.heads[self.target_index].is_class:
             shades = class_shades(network, self.target_index)
         else:
             shades, notes = self._shade_surface(network)

@@ -25,7 +25,9 @@ class RocView(PlotView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.scope = SetChoice(session, changed=self.refresh, can_show=lambda target: target.levels)
+        self.scope = SetChoice(
+            session, changed=self.refresh, can_show=lambda target: target.is_class
+        )
         self.corner = self.scope
         blind_guess = self.add_line(theme.colours.faint, 1, dashed=True)
         blind_guess.setData([0, 100], [0, 100])

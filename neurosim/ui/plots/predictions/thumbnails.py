@@ -143,7 +143,7 @@ def _paint_network(
     rows = seen_rows(compiled, _MOST_EXAMPLES)
     true_values = compiled.project.data.rows.values[rows, target.columns[0]]
     has_one_input = len(plane.axes) == 1
-    has_classes = bool(compiled.architecture.heads[0].levels)
+    has_classes = compiled.architecture.heads[0].is_class
 
     if has_one_input and not has_classes:
         ranges = [plane.bounds[0], padded(true_values)]
@@ -178,7 +178,7 @@ def _paint_examples(
     painter: QPainter, compiled: CompiledProject, rows: Array, centres: list[QPointF], size: int
 ) -> None:
     """Paint the symbol of each row's class at its centre, in a picture `size` pixels square."""
-    has_classes = bool(compiled.architecture.heads[0].levels)
+    has_classes = compiled.architecture.heads[0].is_class
     symbol_size = size / (12 if len(rows) <= 16 else 32)
     classes = classes_of_rows(compiled, rows).tolist()
     in_validation = compiled.examples.sets[rows] == VALIDATION

@@ -119,7 +119,7 @@ class HiddenSpaceView(PointsView):
         snapshot = self.session.snapshot
         architecture = snapshot.architecture
         shows_whole_layer = architecture.sizes[layer + 1] == 2 and units[0] != units[1]
-        has_classes = architecture.heads[0].levels is not None
+        has_classes = architecture.heads[0].is_class
         later_layers = architecture.above(layer) if shows_whole_layer and has_classes else None
         self.regions.setVisible(later_layers is not None)
         if not later_layers:

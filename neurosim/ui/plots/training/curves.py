@@ -210,7 +210,7 @@ class LossView(ScoresView):
 
         step = self.session.snapshot.position.step
         next_update = compiled.updates_at(step) + 1
-        rate = record.in_force(step).training.rate_at(next_update / compiled.per_epoch)
+        rate = record.in_force(step).training.rate_at(next_update / compiled.updates_per_epoch)
         text = tr("rate {rate} (own scale)", rate=show(float(f"{rate:.2g}"), 8))
         return [LegendEntry(text, theme.colours.backward, "line")]
 
@@ -250,7 +250,7 @@ class ErrorsView(EpochsView):
     def refresh(self) -> None:
         snapshot = self.session.snapshot
         compiled = snapshot.compiled
-        if compiled.has_step_rule:
+        if compiled.is_perceptron_or_adaline:
             errors = snapshot.record.curves[1:, TRAINING, MISTAKES]
             epochs = np.arange(1, len(errors) + 1)
             notes = []
@@ -276,7 +276,7 @@ class ErrorsView(EpochsView):
         epoch, steps_into_epoch = divmod(snapshot.position.step, compiled.training_count)
         if not epoch:
             return tr("Each epoch gets a point when it ends.")
-        if compiled.has_step_rule:
+        if compiled.is_perceptron_or_adaline:
             count = int(snapshot.record.curves[epoch, TRAINING, MISTAKES])
             is_estimate = False
         else:
@@ -287,7 +287,9 @@ class ErrorsView(EpochsView):
             count = round((1 - accuracy) * compiled.training_count)
             is_estimate = scores.is_estimate
         errors = marked(trn("{n} error", "{n} errors", count), is_estimate)
-        if steps_into_epoch and not (compiled.has_step_rule or self.session.playback.racing):
+        if steps_into_epoch and not (
+            compiled.is_perceptron_or_adaline or self.session.playback.racing
+        ):
             return tr("now: {errors}", errors=errors)
         return f"{tr('epoch {n}', n=show_count(epoch))}: {errors}"
 

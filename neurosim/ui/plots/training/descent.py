@@ -200,8 +200,8 @@ class CostView(DescentView):
     def _show_other_rule(self, weights: Array) -> list[LegendEntry]:
         """Draw ADALINE's cost beside a perceptron's, or the reverse. Return legend entries."""
         snapshot = self.session.snapshot
-        self._other_rule_curve.setVisible(snapshot.compiled.has_step_rule)
-        if not snapshot.compiled.has_step_rule:
+        self._other_rule_curve.setVisible(snapshot.compiled.is_perceptron_or_adaline)
+        if not snapshot.compiled.is_perceptron_or_adaline:
             return []
         rule = snapshot.record.training.rule
         (other_rule,) = _RULE_NAMES.keys() - {rule}

@@ -150,7 +150,7 @@ class MetricChoice(Choice):
         """List the metrics that any of these projects has, and return the one to plot."""
         has_validation = any(compiled.examples.counts[VALIDATION] for compiled in projects)
         has_classes = any(
-            head.levels for compiled in projects for head in compiled.architecture.heads
+            head.is_class for compiled in projects for head in compiled.architecture.heads
         )
         offered = [
             metric

@@ -90,7 +90,7 @@ class SlopesView(PlotView):
             for unit in range(min(spec.units, _MOST_UNITS_PER_LAYER)):
                 unit_sum = Quantity("sum", layer, unit, example=snapshot.column)
                 has_activation = trace_view.activation(unit_sum) == activation
-                if has_activation and self.session.is_revealed(unit_sum.like("output")):
+                if has_activation and self.session.is_revealed(unit_sum.with_kind("output")):
                     sums.append(trace_view.value(unit_sum))
         return np.nan_to_num(floats(np.array(sums))).astype(float).clip(*_SUM_RANGE)
 

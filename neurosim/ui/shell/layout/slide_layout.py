@@ -48,7 +48,9 @@ def best(session: Session, offered: Collection[str]) -> SlideLayout:
     compiled = session.snapshot.compiled
     first_card = _first_card_of_page(session)
     data = compiled.project.data
-    if session.lesson_runner.table_question or (compiled.has_step_rule and "tables" in offered):
+    if session.lesson_runner.table_question or (
+        compiled.is_perceptron_or_adaline and "tables" in offered
+    ):
         wanted = _TABLE_AND_PLOT
     elif kind_ui(data).slides_favour_canvas or not (has_plane(data) or compiled.is_pencil_sized):
         wanted = _NETWORK_AND_PLOT

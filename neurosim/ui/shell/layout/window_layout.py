@@ -131,7 +131,7 @@ class WindowLayout(QWidget):
             lesson_runner.page,
             lesson_runner.editing,
             bool(lesson_runner.table_question),
-            self._session.snapshot.architecture.has_positions,
+            self._session.snapshot.architecture.has_maps_or_sequence,
             self._session.snapshot.architecture.sequence_length > 0,
         )
         is_new = self._situation != situation
@@ -295,7 +295,7 @@ class WindowLayout(QWidget):
         width = self.window().width() - 24
         height = self.window().height()
         favours_canvas = kind_ui(self._session.project.data).slides_favour_canvas
-        is_wide = cards[0] == "tables" and not self._session.snapshot.compiled.is_neuron
+        is_wide = cards[0] == "tables" and not self._session.snapshot.compiled.is_single_neuron
         needed = round(0.66 * width) if favours_canvas and not is_wide else theme.px(_NEURON_WIDTH)
         is_stacked = is_wide or width - needed < theme.px(_PLOT_WIDTH) - 20
         self.views.setOrientation(_VERTICAL if is_stacked else _HORIZONTAL)

@@ -203,7 +203,7 @@ def _class_code(target: Target, unit: int, text: str) -> float | None:
         number = read_number(text)
     except InputError:
         return None
-    no, yes = target.levels or (0, 1)
+    no, yes = target.no_yes_values or (0, 1)
     code_index = unit if target.units > 1 else len(target.codes) - 1
     if number == yes:
         return target.codes[code_index]
