@@ -26,7 +26,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import FloatingEditor
 from neurosim.ui.widgets.keyboard import mnemonics
-from neurosim.ui.widgets.keyboard.pointer import ARROWS, CLICKS, JUMPS
+from neurosim.ui.widgets.keyboard.pointer import ARROWS, CLICK_KEYS, JUMPS
 
 _NUDGE = 0.1
 _FINE_NUDGE = 0.01
@@ -68,7 +68,7 @@ class Canvas(CanvasSurface):
         self._unused_turn = 0
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumHeight(theme.ui(120))
+        self.setMinimumHeight(theme.control_px(120))
         self.setAccessibleName(tr("Network"))
         self.setAccessibleDescription(
             tr("Arrow keys move between the numbers. Enter types one; + and − nudge it.")
@@ -221,7 +221,7 @@ class Canvas(CanvasSurface):
             self._last_minus = _MinusPress(old_text, self.session.snapshot, self.session.focus)
         elif text.isdigit() or text in (".", ",", "-"):
             self._start_typing(region, text, minus)
-        elif key in (*CLICKS, Qt.Key.Key_F2):
+        elif key in (*CLICK_KEYS, Qt.Key.Key_F2):
             self._open(region)
         elif key == Qt.Key.Key_F10 and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             # Only Windows makes a menu key of it.

@@ -108,8 +108,8 @@ def _menu_title(session: Session, layer: int) -> str:
 
 
 def _round_button(text: str, action: Callable[[], object], tip: str) -> QToolButton:
-    button = factory.tool(text, action, tip, "round")
-    button.setFixedSize(theme.ui(_BUTTON_SIDE), theme.ui(_BUTTON_SIDE))
+    button = factory.tool_button(text, action, tip, "round")
+    button.setFixedSize(theme.control_px(_BUTTON_SIDE), theme.control_px(_BUTTON_SIDE))
     return button
 
 
@@ -130,8 +130,8 @@ class LayerControls(QWidget):
         self.units = TextField(lambda text: _set_size(session, layer, read_whole(text)))
         self.units.setObjectName("bare")
         self.units.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.units.setFixedWidth(theme.ui(34))
-        factory.described(self.units, tr("Units"), tr("The number of units in this layer"))
+        self.units.setFixedWidth(theme.control_px(34))
+        factory.with_name_and_tip(self.units, tr("Units"), tr("The number of units in this layer"))
         self._stepper = factory.container(
             factory.row(None, self.fewer, self.units, self.more, None, spacing=0)
         )
@@ -167,7 +167,7 @@ class LayerControls(QWidget):
         metrics = self.activation.fontMetrics()
         text_width = metrics.horizontalAdvance(self.activation.text())
         arrow_width = self.activation.sizeHint().width() - text_width
-        width = round(room) or theme.ui(_USUAL_MENU_WIDTH)
+        width = round(room) or theme.control_px(_USUAL_MENU_WIDTH)
         return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - arrow_width)
 
     def _add_units(self, count: int) -> None:
@@ -192,7 +192,7 @@ class CanvasHeader:
         is_hidden = "edit_layers" in self._session.hidden or theme.presenting
         if is_hidden or not style_of(self._session).has_layer_controls:
             return 0
-        return theme.ui(_STACKED_HEIGHT if self._is_stacked(gap) else _ONE_LINE_HEIGHT)
+        return theme.control_px(_STACKED_HEIGHT if self._is_stacked(gap) else _ONE_LINE_HEIGHT)
 
     def place(self, geometry: Geometry) -> None:
         """Bring every control up to date, and move it over its column."""
@@ -204,25 +204,25 @@ class CanvasHeader:
             widget.hide()
 
         gap = geometry.gap
-        is_shown = self.height(gap) > 0 and gap >= theme.ui(_LEAST_GAP)
+        is_shown = self.height(gap) > 0 and gap >= theme.control_px(_LEAST_GAP)
         stacked = self._is_stacked(gap)
         self.inputs.present(stacked)
-        self._move(self.inputs, geometry.column(INPUTS).x, theme.ui(_TOP), is_shown)
+        self._move(self.inputs, geometry.column(INPUTS).x, theme.control_px(_TOP), is_shown)
         for layer, controls in enumerate(self.layers[:depth]):
-            menu_room = min(gap - 4, theme.ui(_WIDEST_MENU))
-            controls.present(stacked, named=gap > theme.ui(_TITLED_GAP), room=menu_room)
+            menu_room = min(gap - 4, theme.control_px(_WIDEST_MENU))
+            controls.present(stacked, named=gap > theme.control_px(_TITLED_GAP), room=menu_room)
             x = geometry.column(layer).x
             if geometry.is_close_up:
                 x = (x + geometry.output_x) / 2
-            self._move(controls, x, theme.ui(_TOP), is_shown)
+            self._move(controls, x, theme.control_px(_TOP), is_shown)
             self._place_inserter(layer, stacked, is_shown)
 
     def _add_widgets(self) -> None:
         """Make the controls and the inserter for one more layer."""
         layer = len(self.layers)
         insert = partial(insert_layer, self._session, layer)
-        inserter = factory.tool("+", insert, tr("Add a hidden layer here"), "insert")
-        inserter.setFixedHeight(theme.ui(_BUTTON_SIDE))
+        inserter = factory.tool_button("+", insert, tr("Add a hidden layer here"), "insert")
+        inserter.setFixedHeight(theme.control_px(_BUTTON_SIDE))
         inserter.setParent(self._canvas)
         self.inserters.append(inserter)
         self.layers.append(LayerControls(self._session, layer, self._canvas))
@@ -237,19 +237,21 @@ class CanvasHeader:
             # It stands on the second line, where only the steppers are.
             top += controls.activation.sizeHint().height()
             distance = after.center().x() - before.center().x()
-            room = distance - theme.ui(_STEPPER_WIDTH)
+            room = distance - theme.control_px(_STEPPER_WIDTH)
             x = after.center().x() - distance / 2
         else:
             room = after.left() - before.right()
             x = after.left() - room / 2
         inserter = self.inserters[layer]
-        inserter.setText("+ " + tr("layer") if room >= theme.ui(_LONG_INSERTER) else "+")
+        inserter.setText("+ " + tr("layer") if room >= theme.control_px(_LONG_INSERTER) else "+")
         inserter.setEnabled(controls.isEnabled())
-        self._move(inserter, x, top, is_shown and room >= theme.ui(_SHORT_INSERTER))
+        self._move(inserter, x, top, is_shown and room >= theme.control_px(_SHORT_INSERTER))
 
     def _is_stacked(self, gap: float) -> bool:
         has_hidden_layers = self._session.snapshot.architecture.depth > 1
-        return gap < theme.ui(_ONE_LINE_GAP if has_hidden_layers else _ONE_LINE_GAP_OF_TWO_COLUMNS)
+        return gap < theme.control_px(
+            _ONE_LINE_GAP if has_hidden_layers else _ONE_LINE_GAP_OF_TWO_COLUMNS
+        )
 
     def _move(self, widget: QWidget, centre_x: float, top: int, is_shown: bool) -> None:
         widget.setVisible(is_shown)

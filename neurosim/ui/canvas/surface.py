@@ -69,7 +69,7 @@ class CanvasSurface(QWidget):
         if new != old:
             self._animation.stop()
             is_next = new > old and new.step - old.step <= session.snapshot.compiled.batch
-            if is_next and session.animates and not session.playback.racing:
+            if is_next and session.animates and not session.playback.is_playing_fast:
                 self._animation.start()
         self._shown_position = new
         self._lay_out()

@@ -37,9 +37,9 @@ class NetworkView(View):
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         zoom_buttons = [
-            factory.tool("−", lambda: self.canvas.zoom_by(1 / _ZOOM_STEP), tr("Zoom out")),
-            factory.tool("+", lambda: self.canvas.zoom_by(_ZOOM_STEP), tr("Zoom in")),
-            factory.tool(tr("Fit"), self.canvas.zoom_to_fit, tr("Fit the network")),
+            factory.tool_button("−", lambda: self.canvas.zoom_by(1 / _ZOOM_STEP), tr("Zoom out")),
+            factory.tool_button("+", lambda: self.canvas.zoom_by(_ZOOM_STEP), tr("Zoom in")),
+            factory.tool_button(tr("Fit"), self.canvas.zoom_to_fit, tr("Fit the network")),
         ]
         self._legend = _make_legend()
         footer = factory.row(self.caption, self._legend, *zoom_buttons, spacing=0)
@@ -58,7 +58,7 @@ class NetworkView(View):
 
     def rescale(self) -> None:
         self.caption.setStyleSheet(
-            f"font-size: {theme.px(9) if theme.presenting else theme.ui(12)}px"
+            f"font-size: {theme.px(9) if theme.presenting else theme.control_px(12)}px"
         )
         super().rescale()
 
@@ -93,7 +93,7 @@ class NetworkView(View):
         snapshot = self.session.snapshot
         if snapshot.stage or snapshot.probe is not None or theme.presenting:
             return False
-        needed = theme.ui(740 if snapshot.compiled.project.data.scale else 540)
+        needed = theme.control_px(740 if snapshot.compiled.project.data.scale else 540)
         return style_of(self.session).explains_columns and self.width() > needed
 
     def _phases_text(self) -> str:
@@ -112,7 +112,7 @@ class NetworkView(View):
         """Return the caption between steps: any row being tried, and the network's size."""
         snapshot = self.session.snapshot
         parts = []
-        is_probing = snapshot.probe is not None and not self.session.playback.racing
+        is_probing = snapshot.probe is not None and not self.session.playback.is_playing_fast
         if is_probing and snapshot.row is not None:
             parts.append(tr("Row {n}, with the present weights", n=show_count(snapshot.row + 1)))
         if style_of(self.session).explains_columns:

@@ -25,16 +25,16 @@ class ViewpointControls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.folded = factory.tool(
+        self.folded = factory.tool_button(
             tr("Folded"),
             lambda: session.set_viewpoint(is_folded=self.folded.isChecked()),
             tr("Draw each layer once, with the loops that bring its outputs back"),
         )
         self.heads = flat_choice(self._choose_head, tr("Head"), tr("The head whose grid is shown"))
-        self.off = factory.tool(
+        self.off = factory.tool_button(
             tr("Off"), self._toggle_head, tr("Switch this head off, or on again")
         )
-        self.open = factory.tool(
+        self.open = factory.tool_button(
             tr("Open up"),
             lambda: session.set_viewpoint(is_open=self.open.isChecked()),
             tr("Draw each of its parts"),

@@ -46,7 +46,7 @@ class AnswerBars(QWidget):
         self.lines: list[AnswerLine] = []
         self.notes: list[str] = []
         self.setAccessibleName(tr("Prediction"))
-        self.setMinimumWidth(theme.ui(110))
+        self.setMinimumWidth(theme.control_px(110))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def present(self, snapshot: Snapshot, cells: Array | None, words: Words = ()) -> None:

@@ -44,9 +44,9 @@ class AugmentationPreview(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.setFixedHeight(theme.ui(96))
+        self.setFixedHeight(theme.control_px(96))
         tip = tr("Training examples, and some of the altered copies that the network learns from.")
-        factory.described(self, tr("Preview"), tip)
+        factory.with_name_and_tip(self, tr("Preview"), tip)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         compiled = self._session.snapshot.compiled

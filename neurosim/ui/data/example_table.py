@@ -39,7 +39,7 @@ class ExampleTableSource(CellSource):
         self._kind = kind_ui(self._data)
         # A painting shows the snapshot for which this source was made, even if that has passed.
         self._snapshot = session.snapshot
-        self._is_racing = session.playback.racing
+        self._is_playing_fast = session.playback.is_playing_fast
         self.rows = len(self._data.rows)
 
         inputs, targets = self._encoded_columns() if encoded else self._raw_columns()
@@ -54,7 +54,7 @@ class ExampleTableSource(CellSource):
 
     def cell(self, row: int, column: int) -> CellContent:
         content = self._columns[column].content(row)
-        if not self._is_racing and row == self._snapshot.row:
+        if not self._is_playing_fast and row == self._snapshot.row:
             return content._replace(fill=theme.colour(theme.colours.tint), bold=True)
         return content
 

@@ -25,7 +25,7 @@ class Features(QWidget):
         self._session = session
         self.buttons: dict[str, QToolButton] = {}
         tip = tr("A formula over the columns, such as x1² + x2², which becomes one more input.")
-        self.field = factory.described(TextField(self._add_typed), tr("New feature"), tip)
+        self.field = factory.with_name_and_tip(TextField(self._add_typed), tr("New feature"), tip)
         self.field.setPlaceholderText(tr("Type a formula and press Enter"))
         self._slot = factory.Slot()
         self.setLayout(factory.column(self._slot, self.field))
@@ -56,7 +56,7 @@ class Features(QWidget):
         for index, formula in enumerate(formulas):
             toggle = partial(self._session.attempt, partial(self._toggle, formula))
             tip = tr("Use this as an input, or stop using it")
-            button = factory.tool(formula, toggle, tip, style="")
+            button = factory.tool_button(formula, toggle, tip, style="")
             button.setCheckable(True)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             if index < narrow_count:

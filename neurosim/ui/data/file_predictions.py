@@ -57,4 +57,4 @@ def predict_file(parent: QWidget, session: Session) -> None:
             waiting.wait_for(parent, text, partial(write, examples, out_path))
             report(examples)
 
-    dialogs.guarded(parent, predict)
+    dialogs.run_showing_errors(parent, predict)

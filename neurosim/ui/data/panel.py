@@ -35,10 +35,10 @@ class DataPanel(SettingsPanel):
         self._axes: object = None
 
         self.choice = Choice(self._pick_data)
-        factory.described(self.choice, tr("Data set"), tr("The examples to learn from."))
+        factory.with_name_and_tip(self.choice, tr("Data set"), tr("The examples to learn from."))
         self.credit = factory.label(style="faint")
         tip = tr("A function of x, or for a truth table an expression such as: a and not b.")
-        self.formula = factory.described(TextField(self._set_formula), tr("Formula"), tip)
+        self.formula = factory.with_name_and_tip(TextField(self._set_formula), tr("Formula"), tip)
         self._formula_row = factory.container(
             factory.row(factory.label(tr("Formula")), self.formula)
         )

@@ -20,7 +20,7 @@ class SplitBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.setFixedHeight(theme.ui(36))
+        self.setFixedHeight(theme.control_px(36))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.colours

@@ -26,11 +26,11 @@ class DataView(View):
         self.table = TableWidget()
         self.table.setAccessibleName(tr("Data"))
         tip = tr("Add a row, to be typed over")
-        self.add = factory.tool("+", partial(session.attempt, self._add_row), tip)
+        self.add = factory.tool_button("+", partial(session.attempt, self._add_row), tip)
         tip = tr("Delete the selected rows")
-        self.delete = factory.tool("−", partial(session.attempt, self._delete_rows), tip)
+        self.delete = factory.tool_button("−", partial(session.attempt, self._delete_rows), tip)
         tip = tr("Show the rows after one-hot encoding, filling and scaling")
-        self.encoded = factory.tool(tr("As the network sees it"), self.refresh, tip)
+        self.encoded = factory.tool_button(tr("As the network sees it"), self.refresh, tip)
         self.encoded.setCheckable(True)
         copy = copy_button(self.table, session.say)
         self.corner = factory.container(
@@ -46,7 +46,7 @@ class DataView(View):
         for tool in (self.add, self.delete):
             tool.setEnabled(session.allows("edit_data"))
         self.add.setVisible(kind_ui(session.project.data).can_add_rows)
-        row = None if session.playback.racing else session.snapshot.row
+        row = None if session.playback.is_playing_fast else session.snapshot.row
         if row is not None and row != self._last_row and session.snapshot.probe is not None:
             self.table.reveal(row, row)
         self._last_row = row

@@ -42,7 +42,7 @@ class ImportanceView(View):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        if self.session.playback.racing:
+        if self.session.playback.is_playing_fast:
             self.bars.clear()
             self.caption.setText(tr("It is measured when training pauses."))
             return

@@ -18,7 +18,7 @@ class ThresholdSlider(QWidget):
         self._session = session
         self._rule_label = factory.label(wrap=False)
         tip = tr("The probability from which the answer is the second class.")
-        self.slider = factory.described(Slider(), tr("Threshold"), tip)
+        self.slider = factory.with_name_and_tip(Slider(), tr("Threshold"), tip)
         self.slider.setRange(1, 99)
         self.slider.valueChanged.connect(lambda percent: set_threshold(session, percent / 100))
         title = factory.label(tr("Threshold"), "strong", wrap=False)

@@ -42,8 +42,8 @@ class DiagnosesBar(QWidget):
         self.evidence = factory.label(style="faint")
         self.evidence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy = factory.button("", self._apply_remedy)
-        self.next = factory.tool("›", self._show_next, tr("Show the next diagnosis"))
-        self.dismiss = factory.tool("×", self._dismiss_shown, tr("Close this message"))
+        self.next = factory.tool_button("›", self._show_next, tr("Show the next diagnosis"))
+        self.dismiss = factory.tool_button("×", self._dismiss_shown, tr("Close this message"))
         row = factory.row(
             self.title, self.evidence, self.remedy, self.next, self.dismiss, spacing=10, margin=6
         )
@@ -123,7 +123,7 @@ class DiagnosesBar(QWidget):
         if remedy:
             self.remedy.setText(factory.as_label(remedy.text))
             tip = tr("Make this change and train again from the start. This run is kept")
-            factory.described(self.remedy, remedy.text, tip)
+            factory.with_name_and_tip(self.remedy, remedy.text, tip)
 
     def _show_next(self) -> None:
         self._shown_index += 1

@@ -98,8 +98,8 @@ class ExperimentView(View, Generic[AnyJob]):
             self.experiment.fill_in(None, **{name: read_whole(text.strip() or "0")})
             self.refresh()
 
-        field = factory.described(TextField(accept), label, tip)
-        field.setFixedWidth(theme.ui(62))
+        field = factory.with_name_and_tip(TextField(accept), label, tip)
+        field.setFixedWidth(theme.control_px(62))
         self.numbers[name] = field
         return factory.container(factory.row(factory.label(label, wrap=False), field))
 
@@ -143,19 +143,21 @@ class ExperimentView(View, Generic[AnyJob]):
         """Return a setting's line: a list to swap it, its values, and a button to remove it."""
         choice = Choice(partial(self._replace_setting, name))
         choice.present(self._offered_settings(including=name), name)
-        choice.setFixedWidth(theme.ui(160))
-        factory.described(choice, tr("Setting to try"), tr("The setting whose values are compared"))
+        choice.setFixedWidth(theme.control_px(160))
+        factory.with_name_and_tip(
+            choice, tr("Setting to try"), tr("The setting whose values are compared")
+        )
 
         tip = tr(
             "The values to try, such as {example}. After @, a value may give its own rate.",
             example=_default_values(name),
         )
         title = tr(TRIAL_SETTINGS[name].title_in_trials)
-        self.values[name] = factory.described(
+        self.values[name] = factory.with_name_and_tip(
             TextField(partial(self._set_values, name)), title, tip
         )
 
-        remove = factory.tool(
+        remove = factory.tool_button(
             "×", partial(self._remove_setting, name), tr("Do not try this setting")
         )
         remove.setEnabled(len(self.experiment.typed) > 1)

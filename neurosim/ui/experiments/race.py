@@ -93,7 +93,7 @@ class RaceView(ExperimentView[Race]):
         for widget in (seeds_field, self.button):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.status.setWordWrap(False)
-        self.progress_bar.setFixedWidth(theme.ui(50))
+        self.progress_bar.setFixedWidth(theme.control_px(50))
         tools = factory.row(
             self.presets_button,
             self.add_setting_button,

@@ -50,18 +50,18 @@ class RunsView(View):
             tr("Train, change a setting, reset and train again: each run is kept here.")
         )
         self.table.setAccessibleName(tr("Runs"))
-        self.rename = factory.tool(
+        self.rename = factory.tool_button(
             tr("Rename"),
             self._rename,
             tr("Name the selected run. A run with a name is never dropped"),
         )
-        self.back = factory.tool(
+        self.back = factory.tool_button(
             tr("Go back to it"),
             partial(session.attempt, self._go_back),
             tr("Make the selected run the live one again, with its settings"),
         )
-        self.remove = factory.tool(tr("Remove"), self._remove, tr("Remove the selected run"))
-        self.compare = factory.tool(
+        self.remove = factory.tool_button(tr("Remove"), self._remove, tr("Remove the selected run"))
+        self.compare = factory.tool_button(
             tr("Compare"),
             lambda: session.pane_wanted.emit("compare"),
             tr("See the curves and the regions of the ticked runs together"),

@@ -36,7 +36,7 @@ class TestSetView(View):
         snapshot = session.snapshot
         example_count = show_count(snapshot.compiled.examples.counts[TEST])
         scores = None
-        if not session.playback.racing:
+        if not session.playback.is_playing_fast:
             scores = test_scores.saved_scores_for(session.project, snapshot)
         if scores:
             heading = report_text(scores)

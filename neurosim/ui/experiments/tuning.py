@@ -124,7 +124,7 @@ class TuningView(ExperimentView[Tuning]):
             ]
         )
         diagram = factory.container(factory.column(self._folds_diagram, legend, spacing=2))
-        diagram.setFixedSize(theme.ui(190), theme.ui(84))
+        diagram.setFixedSize(theme.control_px(190), theme.control_px(84))
         top = factory.row(form, diagram, spacing=12)
 
         actions = factory.row(
@@ -147,7 +147,7 @@ class _FoldsDiagram(QWidget):
         self._folds = 2
         self._used_count = 1
         self._test_count = 0
-        self.setMinimumHeight(theme.ui(44))
+        self.setMinimumHeight(theme.control_px(44))
 
     def present(self, folds: int, used_count: int, test_count: int) -> None:
         """Show `used_count` examples cut into folds, beside `test_count` that take no part."""
@@ -160,7 +160,7 @@ class _FoldsDiagram(QWidget):
             n=show_count(used_count),
             folds=self._folds,
         )
-        factory.described(self, tr("The folds"), tip)
+        factory.with_name_and_tip(self, tr("The folds"), tip)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -49,7 +49,7 @@ class CellView(View):
         self.about = factory.label(style="strong", wrap=False)
         self.sentence = factory.label(style="faint")
         self.channels = flat_choice(self._show_channel, tr("Channel"))
-        self.formula = factory.tool(tr("As a formula"), self.refresh)
+        self.formula = factory.tool_button(tr("As a formula"), self.refresh)
         self.formula.setCheckable(True)
         self.filters = factory.menu_tool(
             tr("Filters"), self._fill_filters, tr("Try a well-known filter")

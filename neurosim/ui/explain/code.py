@@ -62,10 +62,10 @@ class PyTorchView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.picture = self.code = factory.described(
+        self.picture = self.code = factory.with_name_and_tip(
             _CodeBox(session), "PyTorch", tr("Click a line to select its layer")
         )
-        self.corner = factory.tool(tr("Copy"), self._copy)
+        self.corner = factory.tool_button(tr("Copy"), self._copy)
         self.setLayout(factory.column(self.code))
         # The compiled project whose code is shown.
         self._written_for: object = None

@@ -48,7 +48,7 @@ class ExplanationView(View):
         layout = factory.row(factory.container(self._box, "box"))
         layout.setContentsMargins(8, 0, 8, 8)
         self.setLayout(layout)
-        self.setMinimumHeight(theme.ui(60))
+        self.setMinimumHeight(theme.control_px(60))
         # The numbers whose links the user followed, and the one that they led to.
         self._trail: list[Quantity | None] = []
         self._trail_end: Quantity | None = None
@@ -61,7 +61,7 @@ class ExplanationView(View):
         session = self.session
         if session.focus != self._trail_end:
             self._trail.clear()
-        if session.playback.racing:
+        if session.playback.is_playing_fast:
             self._show_hint(tr("Training. Pause, and click any number to see where it comes from."))
         elif quantities := self._quantities():
             self._show(quantities)

@@ -58,7 +58,7 @@ class Gates(QWidget):
         self.boxes: dict[Quantity, QRectF] = {}
         self.setAccessibleName(tr("Gates and memory"))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumHeight(theme.ui(96))
+        self.setMinimumHeight(theme.control_px(96))
 
     def present(self, q: Quantity) -> None:
         """Show the unit and the position that a number belongs to."""

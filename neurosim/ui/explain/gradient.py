@@ -25,7 +25,9 @@ class GradientView(View):
         self.weight = WeightChoice(session)
         self.nudge = TextField(self._set_nudge)
         self.page = RichTextView(tr("Gradient check"))
-        factory.described(self.nudge, tr("Nudge"), tr("How far the weight is moved each way"))
+        factory.with_name_and_tip(
+            self.nudge, tr("Nudge"), tr("How far the weight is moved each way")
+        )
         self.nudge.setFixedWidth(theme.px(90))
         weight_label = factory.label(tr("Weight"), wrap=False)
         nudge_label = factory.label(tr("Nudge") + " ε", wrap=False)

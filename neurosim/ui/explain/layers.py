@@ -28,7 +28,7 @@ class LayerView(View):
         self.page.followed.connect(lambda link: session.select(linked_quantity(link)))
         self.page.installEventFilter(self)
         with_explanation(self, self.page)
-        self.backward = factory.tool(
+        self.backward = factory.tool_button(
             tr("Chain rule for"), self.refresh, tr("Show the chain rule's product for one weight")
         )
         self.backward.setCheckable(True)
@@ -49,7 +49,7 @@ class LayerView(View):
         self.page.present(written(_SIZES[-1]))
         # A long page is slow to set, and is not tried at sizes at which it cannot fit.
         has_room = self.page.document().size().height() < self.page.maximumViewportSize().height()
-        if has_room and not session.playback.racing:
+        if has_room and not session.playback.is_playing_fast:
             self.page.fill(written, _SIZES)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

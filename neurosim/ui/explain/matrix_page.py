@@ -44,7 +44,7 @@ class MatrixPage:
             if equation.note:
                 html.append(_faint(equation.note))
             html += map(self._line, equation.lines)
-            if session.playback.racing:
+            if session.playback.is_playing_fast:
                 continue
             if update_lines := matrix_form.step_lines(trace_view, equation, session.is_revealed):
                 html.append(_faint(tr("Then the step changed the weights:")))

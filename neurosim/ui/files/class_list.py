@@ -16,10 +16,14 @@ class ClassList(QWidget):
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         super().__init__()
-        self.field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Class list"))
+        self.field = factory.with_name_and_tip(
+            QPlainTextEdit(tabChangesFocus=True), tr("Class list")
+        )
         self.field.setPlaceholderText(tr("Type or paste the students' names, one on each line"))
         self._show(names)
-        opener = factory.tool(tr("Open a list…"), partial(dialogs.guarded, self, self._open))
+        opener = factory.tool_button(
+            tr("Open a list…"), partial(dialogs.run_showing_errors, self, self._open)
+        )
         top = factory.row(factory.label(tr("Class list"), "strong", wrap=False), None, opener)
         self.setLayout(factory.column(top, self.field, spacing=2))
 

@@ -88,7 +88,7 @@ class Documents(QObject):
         title = " - ".join(filter(None, (title, project.work.student)))
         return os.path.basename(self.path) or title or tr("Untitled")
 
-    def may_drop(self) -> bool:
+    def ask_to_close_project(self) -> bool:
         """Offer to save any unsaved work, and tell whether the open project may now be closed."""
         self._session.playback.pause()
         self._session.leaving.emit()
@@ -105,7 +105,7 @@ class Documents(QObject):
         if self._session.lesson_runner.editing:
             if project := NewProjectDialog(self._parent).run():
                 self._set_scene(project)
-        elif self.may_drop() and (project := NewProjectDialog(self._parent).run()):
+        elif self.ask_to_close_project() and (project := NewProjectDialog(self._parent).run()):
             self.begin(OpenProject.of(project))
             self._session.pane_wanted.emit("data")
 
@@ -113,12 +113,12 @@ class Documents(QObject):
         """Open an example. While a lesson is being written, it becomes the open page's scene."""
         if self._session.lesson_runner.editing:
             self._set_scene(catalogue.EXAMPLES[key].project())
-        elif self.may_drop():
+        elif self.ask_to_close_project():
             self.begin(OpenProject.of(catalogue.EXAMPLES[key].project()))
 
     def play_freely(self) -> None:
         """Leave any lesson, even one that is being written."""
-        if self.may_drop():
+        if self.ask_to_close_project():
             self.begin(OpenProject.of(catalogue.EXAMPLES[catalogue.FIRST].project()))
 
     def _set_scene(self, fresh: Project) -> None:
@@ -144,13 +144,13 @@ class Documents(QObject):
                     project=replace(open_project.project, work=progress.work)
                 )
                 open_project = lesson_pages.turn_to_page(open_project, progress.page)
-            if self.may_drop():
+            if self.ask_to_close_project():
                 self.begin(open_project)
                 self._progress = progress
                 self._course = (lesson, name) if lesson and not lesson.homework else None
                 self.changed.emit()
 
-        dialogs.guarded(self._parent, begin)
+        dialogs.run_showing_errors(self._parent, begin)
 
     def _lesson_edition(self, name: str) -> tuple[str, LessonProgress]:
         """Return a lesson's path and progress. Old answers stay with the edition that asked."""
@@ -239,7 +239,7 @@ class Documents(QObject):
         if session.lesson_runner.editing or (takes_new_data and session.allows("edit_data")):
             session.start_on(open_project.project)
             self.begun.emit()
-        elif self.may_drop():
+        elif self.ask_to_close_project():
             self.begin(open_project)
             session.mark_new_data("file" if has_file else "no file")
         else:
@@ -250,12 +250,12 @@ class Documents(QObject):
         if not (path := path or self._ask_what_to_open()):
             return
         if project_file.is_project(path):
-            dialogs.guarded(self._parent, partial(self._open_project, path))
+            dialogs.run_showing_errors(self._parent, partial(self._open_project, path))
             return
         if importer_for([path]):
             self.examples_opened.emit([path])
         else:
-            dialogs.guarded(self._parent, partial(self._open_data, path))
+            dialogs.run_showing_errors(self._parent, partial(self._open_data, path))
 
     def _ask_what_to_open(self) -> str:
         from neurosim.data import importing
@@ -282,7 +282,7 @@ class Documents(QObject):
 
     def open_text(self, path: str) -> None:
         """Open a file as plain text, even if it looks like a table."""
-        dialogs.guarded(self._parent, partial(self._open_data, path, True))
+        dialogs.run_showing_errors(self._parent, partial(self._open_data, path, True))
 
     def paste(self, text: str) -> None:
         """Begin a project on pasted cells or prose, as if they came from a data file."""
@@ -292,7 +292,7 @@ class Documents(QObject):
             if open_project := project_from_pasted(self._parent, text):
                 self._begin_with_data(open_project)
 
-        dialogs.guarded(self._parent, paste)
+        dialogs.run_showing_errors(self._parent, paste)
 
     def save(self) -> bool:
         """Save the project, and tell whether it was saved."""
@@ -320,7 +320,7 @@ class Documents(QObject):
 
     def leave_marks(self) -> bool:
         """Go on with a copy of the lesson that has no marks. They stay in the file."""
-        if not self.may_drop():
+        if not self.ask_to_close_project():
             return False
         open_project = self._session.open_project
         self.begin(open_project._replace(project=replace(open_project.project, marks=Markbook())))
@@ -350,7 +350,7 @@ class Documents(QObject):
 
         stamp = safe_writing.stamp(path)
         open_project = waiting.wait_for(self._parent, text, read)
-        if self.may_drop():
+        if self.ask_to_close_project():
             # The answer may have been to save over this very file.
             if stamp != safe_writing.stamp(path):
                 open_project = waiting.wait_for(self._parent, text, read)
@@ -373,7 +373,7 @@ class Documents(QObject):
         project = session.open_project.saved()
         fingerprint = session.save_tracker.fingerprint
         text = tr("Saving “{name}”…", name=os.path.basename(path))
-        if saved := dialogs.guarded(
+        if saved := dialogs.run_showing_errors(
             self._parent,
             lambda: waiting.wait_for(
                 self._parent, text, lambda _: project_file.save(project, path)

@@ -29,7 +29,7 @@ def fill_export_menu(
     """Add an entry for each export to a menu. `stem` is the file name to suggest."""
 
     def add_entry(submenu: QMenu, text: str, action: Callable[[], object]) -> None:
-        factory.entry(submenu, text, partial(dialogs.guarded, parent, action))
+        factory.entry(submenu, text, partial(dialogs.run_showing_errors, parent, action))
 
     add_entry(menu, tr("Report") + "…", partial(_open_report_dialog, parent, session, views, stem))
     for key, export in EXPORTS.items():

@@ -20,7 +20,7 @@ class NewProjectDialog(QDialog):
         form = QFormLayout()
         self.fields = []
         for name, text in ((tr("Inputs"), "2"), (tr("Hidden units"), "2"), (tr("Outputs"), "1")):
-            field = factory.described(QLineEdit(text), name)
+            field = factory.with_name_and_tip(QLineEdit(text), name)
             self.fields.append(field)
             form.addRow(factory.label(name, wrap=False), field)
         self.fields[0].selectAll()
@@ -34,7 +34,7 @@ class NewProjectDialog(QDialog):
         create = factory.button(tr("Create"), self._create, style="primary")
         parts = form, factory.label(hint, "faint"), self.trouble, dialogs.button_row(self, create)
         self.setLayout(factory.column(*parts, margin=14, spacing=10))
-        self.setMinimumWidth(theme.ui(360))
+        self.setMinimumWidth(theme.control_px(360))
 
     def run(self) -> Project | None:
         """Show the dialog, and return the new project, or None if the user cancels."""

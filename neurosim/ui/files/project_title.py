@@ -17,7 +17,7 @@ def title_field(session: Session) -> TextField:
         field.present(session.project.title)
 
     tip = tr("It heads the worksheets, the exported tables and the report.")
-    field = factory.described(TextField(accept), tr("Title"), tip)
+    field = factory.with_name_and_tip(TextField(accept), tr("Title"), tip)
     field.setPlaceholderText(tr("Untitled"))
     field.present(session.project.title)
     return field
@@ -27,8 +27,8 @@ def ask_title(parent: QWidget, session: Session) -> None:
     """Ask for a new title in a dialog of its own."""
     dialog = QDialog(parent)
     dialog.setWindowTitle(tr("Title"))
-    field = factory.described(QLineEdit(session.project.title), tr("Title"))
-    field.setMinimumWidth(theme.ui(380))
+    field = factory.with_name_and_tip(QLineEdit(session.project.title), tr("Title"))
+    field.setMinimumWidth(theme.control_px(380))
     field.selectAll()
     hint = factory.label(
         tr("It heads the worksheets, the exported tables and the report."), "faint"

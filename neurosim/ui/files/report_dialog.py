@@ -48,13 +48,13 @@ class ReportDialog(QDialog):
             key: figures.written(views[key], ".png") for key in form.views if key in views
         }
         self.title = title_field(session)
-        self.author = factory.described(QLineEdit(form.author), tr("Your name"))
-        self.words = factory.described(QPlainTextEdit(form.words), tr("Your words"))
+        self.author = factory.with_name_and_tip(QLineEdit(form.author), tr("Your name"))
+        self.words = factory.with_name_and_tip(QPlainTextEdit(form.words), tr("Your words"))
         self.words.setTabChangesFocus(True)
         self.words.setPlaceholderText(tr("What you tried, what you found, and why"))
         self.boxes = {}
         for key, (title, _) in report.PARTS.items():
-            box = self.boxes[key] = factory.described(QCheckBox(tr(title)), tr(title))
+            box = self.boxes[key] = factory.with_name_and_tip(QCheckBox(tr(title)), tr(title))
             box.setEnabled(bool(parts[key]))
             box.setChecked(bool(parts[key]) and key not in form.left_out)
             box.clicked.connect(lambda: self.refresh())
@@ -66,13 +66,13 @@ class ReportDialog(QDialog):
         self.chosen = factory.label(style="faint")
         self.paper = PaperPreview()
         self._lay_out()
-        self.resize(min(parent.width() - 40, theme.ui(1200)), parent.height() - 60)
+        self.resize(min(parent.width() - 40, theme.control_px(1200)), parent.height() - 60)
         self.author.setFocus()
         self.refresh()
 
     def _lay_out(self) -> None:
         save = factory.button(
-            tr("Save…"), partial(dialogs.guarded, self, self._write), style="primary"
+            tr("Save…"), partial(dialogs.run_showing_errors, self, self._write), style="primary"
         )
         named = {
             tr("Title"): self.title,
@@ -92,7 +92,7 @@ class ReportDialog(QDialog):
         )
         left.setStretchFactor(self.words, 1)
         side = factory.container(left)
-        side.setFixedWidth(theme.ui(380))
+        side.setFixedWidth(theme.control_px(380))
         preview = factory.scrolling(factory.column(self.paper), tr("Preview"))
         self.setLayout(factory.row(side, preview, margin=14, spacing=14))
 

@@ -39,7 +39,7 @@ class WorksheetDialog(QDialog):
         self.names.field.textChanged.connect(self._count_names)
         write = factory.button(
             tr("Choose a folder and save…"),
-            partial(dialogs.guarded, self, self._write),
+            partial(dialogs.run_showing_errors, self, self._write),
             style="primary",
         )
         intro = factory.label(

@@ -37,12 +37,12 @@ class AnswerDetail(QWidget):
         self._question: int | None = None
         self.name = factory.label(style="heading")
         self.ask = factory.html_label()
-        self.text = factory.described(
+        self.text = factory.with_name_and_tip(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), tr("Answer")
         )
         self.notes = factory.label(style="bad")
         self._out_of = factory.label(wrap=False)
-        self.versions = factory.described(
+        self.versions = factory.with_name_and_tip(
             Choice(self._choose_version), tr("The hand-in that counts")
         )
         # A file's name must not make the list wider than the panel.
@@ -50,26 +50,26 @@ class AnswerDetail(QWidget):
         caption = factory.label(tr("The hand-in that counts"), "strong")
         self._versions_row = factory.container(factory.column(caption, self.versions, spacing=2))
         tip = tr("Press Enter to go on. Leave it empty for the automatic points.")
-        self.points = factory.described(
+        self.points = factory.with_name_and_tip(
             _PointsField(lambda text: self._award(points=text, comment=None)), tr("Points"), tip
         )
-        self.points.setFixedWidth(theme.ui(80))
-        self.comment = factory.described(
+        self.points.setFixedWidth(theme.control_px(80))
+        self.comment = factory.with_name_and_tip(
             TextField(lambda text: self._award(points=None, comment=text)), tr("Comment")
         )
         self.comment.setPlaceholderText(tr("A comment for the student's sheet"))
-        self.remove = factory.tool(
-            tr("Remove this hand-in"), partial(dialogs.guarded, self, self._remove)
+        self.remove = factory.tool_button(
+            tr("Remove this hand-in"), partial(dialogs.run_showing_errors, self, self._remove)
         )
         self._points_label = factory.label(style="strong", wrap=False)
         line = factory.row(self._points_label, self.points, self._out_of, None)
         self._award_fields = factory.container(factory.column(line, self.comment))
-        self.text.setMinimumHeight(theme.ui(90))
+        self.text.setMinimumHeight(theme.control_px(90))
         about = factory.column(self.name, self.notes, self.ask, self.text)
         about.setStretch(3, 1)
         parts = factory.scrolling(about, tr("Answer")), self._versions_row, self._award_fields
         self.setLayout(factory.column(*parts, factory.row(None, self.remove)))
-        self.setFixedWidth(theme.ui(370))
+        self.setFixedWidth(theme.control_px(370))
 
     def present(self, entry: RegisterRow, question: int | None) -> None:
         """Show a student's answer to the question of this index, or their final mark if None."""
@@ -118,7 +118,9 @@ class AnswerDetail(QWidget):
 
     def _choose_version(self, index: int) -> None:
         if self._entry and index >= 0:
-            dialogs.guarded(self, partial(self._marking.choose, self._entry.versions[index]))
+            dialogs.run_showing_errors(
+                self, partial(self._marking.choose, self._entry.versions[index])
+            )
 
     def _answer_text(self, entry: RegisterRow, question: int) -> str:
         """Return the student's answer as plain text, with the right answer or the corrections."""

@@ -29,9 +29,11 @@ class ClassDialog(QDialog):
         self.names = ClassList([work.student for work in marking.markbook.students])
         self.fields = {key: QLineEdit(show_full(getattr(scale, key))) for key in SCALE_LABELS}
         rows = [labelled(tr(SCALE_LABELS[key]), field) for key, field in self.fields.items()]
-        ok = factory.button(tr("OK"), partial(dialogs.guarded, self, self._apply), style="primary")
+        ok = factory.button(
+            tr("OK"), partial(dialogs.run_showing_errors, self, self._apply), style="primary"
+        )
         self.setLayout(factory.column(self.names, *rows, dialogs.button_row(self, ok), margin=14))
-        self.resize(theme.ui(440), theme.ui(500))
+        self.resize(theme.control_px(440), theme.control_px(500))
 
     def _apply(self) -> None:
         values = {}

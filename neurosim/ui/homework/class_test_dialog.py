@@ -25,16 +25,16 @@ class ClassTestDialog(QDialog):
         self._exercises = course.exercises()
         self._test: Project | None = None
         lesson = self._exercise_lesson
-        self.title = factory.described(QLineEdit(localized(lesson.title)), tr("Title"))
+        self.title = factory.with_name_and_tip(QLineEdit(localized(lesson.title)), tr("Title"))
         titles = [localized(page.title) for page in lesson.pages]
-        self.boxes = [factory.described(QCheckBox(title), title) for title in titles]
+        self.boxes = [factory.with_name_and_tip(QCheckBox(title), title) for title in titles]
         self.boxes[0].setChecked(True)
-        self.questions = factory.described(
+        self.questions = factory.with_name_and_tip(
             QPlainTextEdit(tabChangesFocus=True), tr("Your own questions")
         )
         self.questions.setPlaceholderText(tr("Questions to answer in words, one on each line"))
         create = factory.button(
-            tr("Create"), lambda: dialogs.guarded(self, self._create), style="primary"
+            tr("Create"), lambda: dialogs.run_showing_errors(self, self._create), style="primary"
         )
         explanation = tr(
             "Each student will get other numbers. You can then change the points and add "
@@ -52,7 +52,7 @@ class ClassTestDialog(QDialog):
                 margin=14,
             )
         )
-        self.resize(theme.ui(480), theme.ui(480))
+        self.resize(theme.control_px(480), theme.control_px(480))
 
     def run(self) -> Project | None:
         """Show the dialog, and return a project whose lesson is the test, or None for Cancel."""

@@ -49,7 +49,9 @@ class HandOutDialog(QDialog):
         self._previewed = 0
         self._seed = new_seed()
 
-        self.title = factory.described(QLineEdit(assignments.title_of(original)), tr("Title"))
+        self.title = factory.with_name_and_tip(
+            QLineEdit(assignments.title_of(original)), tr("Title")
+        )
         self.names = ClassList([work.student for work in original.marks.students])
         self.copies = QLineEdit(str(HandoutOptions().copies))
         self._copies_row = labelled(tr("Papers, with no list"), self.copies)
@@ -61,11 +63,11 @@ class HandOutDialog(QDialog):
             "or the project."
         )
         self.iphone_note = factory.label(iphone_note, "faint")
-        self.iphone_note.setContentsMargins(theme.ui(24), 0, 0, 0)
-        self.student = factory.described(Choice(self._show_student), tr("Preview"))
+        self.iphone_note.setContentsMargins(theme.control_px(24), 0, 0, 0)
+        self.student = factory.with_name_and_tip(Choice(self._show_student), tr("Preview"))
         self.paper = PaperPreview()
         self._lay_out()
-        self.resize(min(parent.width() - 40, theme.ui(1240)), parent.height() - 60)
+        self.resize(min(parent.width() - 40, theme.control_px(1240)), parent.height() - 60)
 
         self._refresh_timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._refresh_timer.timeout.connect(self.refresh)
@@ -79,7 +81,7 @@ class HandOutDialog(QDialog):
     def _lay_out(self) -> None:
         save = factory.button(
             tr("Choose a folder and save…"),
-            partial(dialogs.guarded, self, self._write),
+            partial(dialogs.run_showing_errors, self, self._write),
             style="primary",
         )
         projects_box, web_pages_box, *other_boxes = self.boxes.values()
@@ -97,7 +99,7 @@ class HandOutDialog(QDialog):
         )
         options.setStretch(1, 1)
         left = factory.container(options)
-        left.setFixedWidth(theme.ui(440))
+        left.setFixedWidth(theme.control_px(440))
         top = factory.row(factory.label(tr("Preview"), "strong", wrap=False), self.student, None)
         preview = factory.column(top, factory.scrolling(factory.column(self.paper), tr("Paper")))
         self.setLayout(factory.row(left, preview, margin=14, spacing=14))
@@ -194,7 +196,9 @@ def _option_boxes() -> dict[str, QCheckBox]:
         "formulas": tr("Give the formulas"),
         "texts": tr("Put the lesson's texts on paper and on the web pages"),
     }
-    boxes = {key: factory.described(QCheckBox(label), label) for key, label in labels.items()}
+    boxes = {
+        key: factory.with_name_and_tip(QCheckBox(label), label) for key, label in labels.items()
+    }
     for key, box in boxes.items():
         box.setChecked(getattr(HandoutOptions(), key))
     return boxes

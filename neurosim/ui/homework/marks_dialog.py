@@ -54,10 +54,10 @@ class MarksDialog(QDialog):
         self._pages.addWidget(factory.container(factory.row(self.table, self.detail, spacing=12)))
         self._pages.addWidget(self.mistakes)
         self._tabs = [
-            factory.tool(text, partial(self._show_tab, page), style="tab")
+            factory.tool_button(text, partial(self._show_tab, page), style="tab")
             for page, text in enumerate((tr("Marks"), tr("Mistakes")))
         ]
-        self.edition = factory.described(Choice(marking.show_edition), tr("Edition"))
+        self.edition = factory.with_name_and_tip(Choice(marking.show_edition), tr("Edition"))
         self.status = factory.label(style="faint", wrap=False)
         self.message = factory.label(
             tr("* is a number of your own: type over any. ✗ is below the pass mark."), "faint"
@@ -65,7 +65,7 @@ class MarksDialog(QDialog):
         self.read_next = self._button(tr("Read the answers"), self._begin_reading)
         self.again = self._button(tr("Mark again…"), self._mark_again)
         self._lay_out()
-        self.resize(min(parent.width() - 40, theme.ui(1320)), parent.height() - 60)
+        self.resize(min(parent.width() - 40, theme.control_px(1320)), parent.height() - 60)
 
         marking.changed.connect(self.refresh)
         self.table.selectionModel().currentChanged.connect(lambda *_: self._show_current_cell())
@@ -122,11 +122,15 @@ class MarksDialog(QDialog):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        QTimer.singleShot(0, self, partial(dialogs.guarded, self, partial(self.marking.add, paths)))
+        QTimer.singleShot(
+            0, self, partial(dialogs.run_showing_errors, self, partial(self.marking.add, paths))
+        )
 
     def _button(self, text: str, action: Callable[[], object], style: str = "") -> QPushButton:
         """Return a button that shows its action's errors, and that Enter does not press."""
-        button = factory.button(text, partial(dialogs.guarded, self, action), style=style)
+        button = factory.button(
+            text, partial(dialogs.run_showing_errors, self, action), style=style
+        )
         button.setAutoDefault(False)
         return button
 

@@ -68,7 +68,7 @@ class LessonEditor(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.pages = factory.described(Choice(self._go_to), tr("Page"))
+        self.pages = factory.with_name_and_tip(Choice(self._go_to), tr("Page"))
         menu = factory.menu_tool(
             tr("Pages"), self._fill_pages_menu, tr("Add, move or remove pages"), ""
         )
@@ -217,7 +217,7 @@ class LessonEditor(View):
     def _same_numbers_box(self) -> QWidget:
         text = tr("The same weights for all")
         tip = tr("In homework each student gets other weights. Tick this if your text states them.")
-        box = factory.described(QCheckBox(text), text, tip)
+        box = factory.with_name_and_tip(QCheckBox(text), text, tip)
         box.setChecked(self.page.same_numbers)
         box.clicked.connect(lambda is_on: self._set_page(keep_form=True, same_numbers=is_on))
         return box
@@ -417,8 +417,10 @@ def _text_field(
     name: str, text: str, on_change: Callable[[str], object], height: int = _LINE_HEIGHT
 ) -> QPlainTextEdit:
     """Return a field that reports its whole text after every keystroke."""
-    field = factory.described(QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name)
-    field.setFixedHeight(theme.ui(height))
+    field = factory.with_name_and_tip(
+        QPlainTextEdit(tabChangesFocus=True, placeholderText=name), name
+    )
+    field.setFixedHeight(theme.control_px(height))
     field.setPlainText(text)
     field.textChanged.connect(lambda: on_change(field.toPlainText()))
     return field

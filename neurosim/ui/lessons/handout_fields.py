@@ -24,11 +24,11 @@ def handout_fields(page: Page, set_page: Callable[..., object]) -> Fold:
 
 
 def _short_text_field(page: Page, set_page: Callable[..., object]) -> QPlainTextEdit:
-    field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Short text"))
+    field = factory.with_name_and_tip(QPlainTextEdit(tabChangesFocus=True), tr("Short text"))
     field.setPlaceholderText(
         tr("A short text for paper and web pages. If this is empty, they have the page's own.")
     )
-    field.setFixedHeight(theme.ui(90))
+    field.setFixedHeight(theme.control_px(90))
     field.setPlainText(localized(page.short_text or ""))
 
     def store() -> None:
@@ -42,7 +42,7 @@ def _short_text_field(page: Page, set_page: Callable[..., object]) -> QPlainText
 def _on_paper_box(page: Page, set_page: Callable[..., object]) -> QCheckBox:
     label = tr("On paper and web pages")
     tip = tr("Untick this if the page's questions cannot be answered without the simulator.")
-    box = factory.described(QCheckBox(label), label, tip)
+    box = factory.with_name_and_tip(QCheckBox(label), label, tip)
     box.setChecked(page.on_paper)
     box.clicked.connect(lambda is_on: set_page(on_paper=is_on))
     return box
@@ -56,6 +56,8 @@ def _in_project_choice(page: Page, set_page: Callable[..., object]) -> Choice:
     }
     label = tr("In a student's project")
     tip = tr("Choose the short text if the page's own, or its panels, give an answer away.")
-    choice = factory.described(Choice(lambda option: set_page(in_project=option)), label, tip)
+    choice = factory.with_name_and_tip(
+        Choice(lambda option: set_page(in_project=option)), label, tip
+    )
     choice.present(options, page.in_project)
     return choice

@@ -34,12 +34,12 @@ class LessonView(View):
         super().__init__(session)
         self.previous = factory.button("‹ " + tr("Previous"), partial(self._turn, -1))
         self.next = factory.button(tr("Next") + " ›", partial(self._turn, 1), style="primary")
-        self.again = factory.tool(
+        self.again = factory.tool_button(
             tr("Start over"),
             partial(session.attempt, lambda: session.lesson_runner.start_over()),
             tr("Put this page's scene back as it was"),
         )
-        self.edit = factory.tool(
+        self.edit = factory.tool_button(
             tr("Edit"),
             lambda: session.lesson_runner.set_editing(True),
             tr("Go back to writing the lesson"),
@@ -158,7 +158,7 @@ class LessonView(View):
         """Return the field for the student's name. Only Enter accepts it, since it is final."""
         session = self.session
         lesson_runner = session.lesson_runner
-        field = factory.described(QLineEdit(), tr("Your name"))
+        field = factory.with_name_and_tip(QLineEdit(), tr("Your name"))
         field.returnPressed.connect(
             lambda: session.attempt(partial(lesson_runner.set_student, field.text()))
         )
@@ -188,7 +188,10 @@ class LessonView(View):
             if question.task.asks_run_numbers
         ]
         lines = factory.label("\n".join(Givens(on_scene).formulas()))
-        return [factory.label(tr("Formulas"), "strong"), factory.described(lines, tr("Formulas"))]
+        return [
+            factory.label(tr("Formulas"), "strong"),
+            factory.with_name_and_tip(lines, tr("Formulas")),
+        ]
 
     def _turn(self, pages: int) -> None:
         """Go this many pages forward or back. Going past the last page finishes the lesson."""

@@ -46,7 +46,7 @@ class Sliders(QWidget):
             slider.valueChanged.connect(partial(self._set_value, quantity))
             value_label.setFixedWidth(theme.px(40))
             grid.addWidget(factory.label(symbol, wrap=False), row, 0)
-            grid.addWidget(factory.described(slider, symbol), row, 1)
+            grid.addWidget(factory.with_name_and_tip(slider, symbol), row, 1)
             grid.addWidget(value_label, row, 2)
         grid.setColumnStretch(1, 1)
 

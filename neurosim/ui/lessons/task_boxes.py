@@ -92,7 +92,9 @@ class GoalBox(TaskBox):
         session = self.session
         assert isinstance(goal, GoalTask)
         # The tick stays, but must not vouch for whatever is on screen later.
-        still_holds = session.playback.racing or is_reached(goal, session.snapshot, session.project)
+        still_holds = session.playback.is_playing_fast or is_reached(
+            goal, session.snapshot, session.project
+        )
         return "✓ " + (tr("Goal reached") if still_holds else tr("Goal reached earlier"))
 
 
@@ -109,7 +111,7 @@ class NumberTaskBox(TaskBox):
     def __init__(self, session: Session, question: Question) -> None:
         (self._blank,) = question.all_blanks
         name = str(question.table.formatter.symbol(self._blank.quantity))
-        self.field = factory.described(
+        self.field = factory.with_name_and_tip(
             TextField(self._check), name, tr("Type your answer and press Enter")
         )
         value = float(question.table.trace_view(self._blank.example).value(self._blank.quantity))
@@ -119,7 +121,7 @@ class NumberTaskBox(TaskBox):
         else:
             self.field.setPlaceholderText(tr("a number, then Enter"))
         self.noted = factory.label(tr("Your answer is noted."), "faint")
-        self.show_me = factory.tool(
+        self.show_me = factory.tool_button(
             tr("Show me"), session.lesson_runner.reveal, tr("Fill in this number for me")
         )
         super().__init__(
@@ -192,10 +194,12 @@ class AnswerBox(_KeyedBox):
 
     def __init__(self, session: Session, question: Question) -> None:
         tip = tr("Type your answer and press Enter")
-        self.field = factory.described(TextField(self._record), tr("Your answer"), tip)
+        self.field = factory.with_name_and_tip(TextField(self._record), tr("Your answer"), tip)
         self.field.setPlaceholderText(tr("a number"))
         self.noted = factory.label(tr("Your answer is noted."), "faint")
-        self.show_me = factory.tool(tr("Show me"), self._reveal, tr("Fill in this number for me"))
+        self.show_me = factory.tool_button(
+            tr("Show me"), self._reveal, tr("Fill in this number for me")
+        )
         self._tries = 0
         super().__init__(session, question, factory.row(self.field, self.show_me), self.noted)
 
@@ -234,7 +238,7 @@ class ChoiceBox(_KeyedBox):
         rows = []
         for text in map(localized, self._task.options):
             # A radio button's own text does not wrap.
-            option = factory.described(QRadioButton(), text)
+            option = factory.with_name_and_tip(QRadioButton(), text)
             label = _OptionLabel(text, option)
             self.options.append(option)
             row = factory.row(option, label, spacing=2)
@@ -268,7 +272,9 @@ class WrittenBox(TaskBox):
     """A question to answer in words, which is recorded as it is typed and gets no verdict."""
 
     def __init__(self, session: Session, question: Question) -> None:
-        self.field = factory.described(QPlainTextEdit(tabChangesFocus=True), tr("Your answer"))
+        self.field = factory.with_name_and_tip(
+            QPlainTextEdit(tabChangesFocus=True), tr("Your answer")
+        )
         self.field.setFixedHeight(theme.px(90))
         super().__init__(session, question, self.field)
         self.field.textChanged.connect(

@@ -108,7 +108,7 @@ class TaskEditor:
     ) -> None:
         self.task = task
         self._on_change = on_change
-        remove = factory.tool("×", partial(on_change, None), tr("Remove this question"))
+        remove = factory.tool_button("×", partial(on_change, None), tr("Remove this question"))
         parts: list[factory.Part] = [
             factory.row(factory.label(tr(KINDS[type(task)]), "strong"), remove)
         ]
@@ -143,7 +143,7 @@ class TaskEditor:
             accept(typed)
             field.present(typed)
 
-        field = factory.described(TextField(take), name)
+        field = factory.with_name_and_tip(TextField(take), name)
         field.setPlaceholderText(name)
         field.present(text)
         return field
@@ -204,7 +204,7 @@ class TaskEditor:
         part = Choice(lambda chosen: self._update(**chosen._asdict()))
         part.present(options, _TablePart(task.forward, task.layer, task.position))
         examples = self._number_field(tr("Examples"), "examples", read_whole)
-        return [factory.described(part, tr("What to fill in")), examples]
+        return [factory.with_name_and_tip(part, tr("What to fill in")), examples]
 
     def _choice_fields(self, task: ChoiceTask) -> list[factory.Part]:
         """Return the fields for each answer and why it is wrong, and for which is right."""
@@ -213,7 +213,7 @@ class TaskEditor:
         for n, name in enumerate(names):
             reason = self._list_item_field(tr("Why answer {n} is wrong", n=n + 1), "reasons", n)
             indented = factory.row(reason)
-            indented.setContentsMargins(theme.ui(16), 0, 0, 0)
+            indented.setContentsMargins(theme.control_px(16), 0, 0, 0)
             parts += [self._list_item_field(name, "options", n), indented]
         right = Choice(lambda number: self._update(right=number))
         right.present(dict(enumerate(names)), task.right)
@@ -241,7 +241,7 @@ class TaskEditor:
             return labelled(name, self._text_field(name, text, accept))
 
         titles = {key: tr(measure.title) for key, measure in MEASURES.items()}
-        choice = factory.described(
+        choice = factory.with_name_and_tip(
             Choice(lambda key: update(measure=key)),
             tr("What is measured"),
             tr("A share goes from 0 to 1."),

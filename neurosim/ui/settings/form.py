@@ -22,12 +22,12 @@ def labelled(text: str, field: QWidget, tip: str = "") -> QWidget:
     """Return a row with a label on the left and the field on the right."""
     if isinstance(field, Choice):
         # A list may be wider, to show a long name whole.
-        field.setMinimumWidth(theme.ui(_FIELD_WIDTH))
+        field.setMinimumWidth(theme.control_px(_FIELD_WIDTH))
     else:
-        field.setFixedWidth(theme.ui(_FIELD_WIDTH))
+        field.setFixedWidth(theme.control_px(_FIELD_WIDTH))
     label = factory.label(text)
     label.setToolTip(factory.as_tip(tip))
-    layout = factory.row(label, factory.described(field, text, tip))
+    layout = factory.row(label, factory.with_name_and_tip(field, text, tip))
     layout.setStretch(0, 1)
     return factory.container(layout)
 
@@ -45,7 +45,9 @@ class SettingsForm(QWidget):
             field = self._make_field(setting)
             self.fields[key] = field
             if isinstance(field, QCheckBox):
-                self._rows[key] = factory.described(field, tr(setting.title), tr(setting.tip))
+                self._rows[key] = factory.with_name_and_tip(
+                    field, tr(setting.title), tr(setting.tip)
+                )
             else:
                 self._rows[key] = labelled(tr(setting.title), field, tr(setting.tip))
         self.setLayout(factory.column(*self._rows.values()))
@@ -125,7 +127,9 @@ class Fold(QWidget):
     def __init__(self, title: str, content: QWidget) -> None:
         super().__init__()
         self._content = content
-        self.button = factory.tool(title, lambda: self.set_open(content.isHidden()), style="fold")
+        self.button = factory.tool_button(
+            title, lambda: self.set_open(content.isHidden()), style="fold"
+        )
         self.button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.summary = factory.label(style="faint")
         layout = factory.column(factory.row(self.button, None), self.summary, content, spacing=3)

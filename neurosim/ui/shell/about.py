@@ -58,14 +58,16 @@ def show_about(window: QWidget) -> None:
     )
     layout.setStretch(1, 1)
     dialog.setLayout(layout)
-    dialog.resize(min(theme.ui(880), window.width()), min(theme.ui(580), window.height()))
+    dialog.resize(
+        min(theme.control_px(880), window.width()), min(theme.control_px(580), window.height())
+    )
     dialog.exec()
     dialog.deleteLater()
 
 
 def _header() -> QBoxLayout:
     logo = factory.label()
-    side = theme.ui(56)
+    side = theme.control_px(56)
     logo.setPixmap(QIcon(str(Path(RESOURCES, "icons", "neurosim.svg"))).pixmap(side, side))
     head = factory.column(
         factory.label(f"neurosim {__version__}", "heading"),
@@ -83,14 +85,14 @@ def _header() -> QBoxLayout:
 def _licence_browser() -> QWidget:
     """Return a list of titles, beside the text of the one that is selected."""
     texts = notices()
-    titles = factory.described(
+    titles = factory.with_name_and_tip(
         QListWidget(), tr("Licences and credits"), tr("Choose a part to read its licence.")
     )
     titles.addItems(list(texts))
-    titles.setSpacing(theme.ui(2))
-    titles.setFixedWidth(theme.ui(190))
+    titles.setSpacing(theme.control_px(2))
+    titles.setFixedWidth(theme.control_px(190))
     titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    page = factory.described(
+    page = factory.with_name_and_tip(
         QTextBrowser(), tr("Licence text"), tr("Licences are shown in their original language.")
     )
     titles.currentTextChanged.connect(lambda title: page.setPlainText(texts[title]))

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from neurosim import __version__
 from neurosim.language import InputError, tr
-from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.shell.window_base import MainWindowBase
 from neurosim.ui.widgets import dialogs, preferences
 from neurosim.ui.widgets.waiting import Cancelled
 
@@ -25,7 +25,7 @@ def log_path() -> str:
 class CrashGuard(QObject):
     """Its `catch` is the program's `sys.excepthook`, so that an error never closes the window."""
 
-    def __init__(self, window: WindowProtocol) -> None:
+    def __init__(self, window: MainWindowBase) -> None:
         super().__init__(window)
         self._window = window
         # The lines of code that have raised. Each is reported once, since a fault in painting

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog
 
 from neurosim import RESOURCES
 from neurosim.language import tr, translation
-from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.shell.window_base import MainWindowBase
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.keyboard.mnemonics import unmarked
 from neurosim.ui.widgets.keyboard.shortcuts import platform_shortcut
@@ -20,7 +20,7 @@ from neurosim.ui.widgets.rich_text import RichTextView
 class HelpDialog(QDialog):
     """Shows one page of help, in the current language."""
 
-    def __init__(self, window: WindowProtocol, title: str, name: str = "") -> None:
+    def __init__(self, window: MainWindowBase, title: str, name: str = "") -> None:
         """`name` is a page in resources/help; without one, it lists the shortcuts."""
         super().__init__(window)
         self.setWindowTitle(title)
@@ -43,7 +43,8 @@ class HelpDialog(QDialog):
             )
         )
         self.resize(
-            min(window.width() - 40, theme.ui(720)), min(window.height() - 40, theme.ui(640))
+            min(window.width() - 40, theme.control_px(720)),
+            min(window.height() - 40, theme.control_px(640)),
         )
 
 
@@ -57,7 +58,7 @@ def _space_out(page: RichTextView) -> None:
         block = block.next()
 
 
-def _shortcuts_html(window: WindowProtocol) -> str:
+def _shortcuts_html(window: MainWindowBase) -> str:
     """Return a table of all the shortcuts, in sections."""
     rows = []
     for title, shortcuts in _shortcuts(window).items():
@@ -71,7 +72,7 @@ def _shortcuts_html(window: WindowProtocol) -> str:
     return f'<table cellpadding="3">{"".join(rows)}</table>'
 
 
-def _shortcuts(window: WindowProtocol) -> dict[str, list[tuple[str, str]]]:
+def _shortcuts(window: MainWindowBase) -> dict[str, list[tuple[str, str]]]:
     """Return the keys and what they do, by section. Those of the menus are read from the menus."""
     actions = (action for action in window.menuBar().findChildren(QAction) if action.shortcuts())
     arrows = tr("Arrow keys")

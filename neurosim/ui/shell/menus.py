@@ -19,7 +19,7 @@ from neurosim.ui.canvas.view import NetworkView
 from neurosim.ui.shell import commands
 from neurosim.ui.shell.layout.slide_layout import SLIDE_LAYOUTS, SlideLayout
 from neurosim.ui.shell.transport import fill_grains, fill_paces
-from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.shell.window_base import MainWindowBase
 from neurosim.ui.state.cards import CARD_TITLES
 from neurosim.ui.widgets import factory, preferences, theme
 from neurosim.ui.widgets.fields import TextField
@@ -32,7 +32,7 @@ StandardKey = QKeySequence.StandardKey
 class Menus(QMenuBar):
     """The window's menu bar. It is made again when the language, theme or text size changes."""
 
-    def __init__(self, window: WindowProtocol) -> None:
+    def __init__(self, window: MainWindowBase) -> None:
         super().__init__()
         self._window = window
         self._session = window.session
@@ -50,12 +50,12 @@ class Menus(QMenuBar):
         for key, example in EXAMPLES.items():
             self.add(examples, tr(example.title), partial(window.documents.open_example, key))
         self._add_help_entries(self.addMenu(tr("&Help")))
-        free_play = factory.tool(
+        free_play = factory.tool_button(
             tr("Free play"),
             window.documents.play_freely,
             tr("The whole simulator, with nothing hidden"),
         )
-        lessons = factory.tool(tr("All lessons"), window.start_wanted.emit)
+        lessons = factory.tool_button(tr("All lessons"), window.start_wanted.emit)
         self._slide_button = factory.menu_tool(
             tr("On the wall"),
             self._fill_slide_layouts,
@@ -70,7 +70,7 @@ class Menus(QMenuBar):
         window.setMenuBar(self)
         if self.isNativeMenuBar():
             # The bar at the top of a Mac's screen has no corner.
-            window.head.addWidget(self.corner_buttons, 0, Qt.AlignmentFlag.AlignRight)
+            window.mac_button_strip.addWidget(self.corner_buttons, 0, Qt.AlignmentFlag.AlignRight)
         else:
             self.setCornerWidget(self.corner_buttons)
         self.corner_buttons.show()

@@ -12,7 +12,7 @@ from neurosim import RESOURCES
 from neurosim.language import tr
 from neurosim.language.translation import LANGUAGES
 from neurosim.teaching.lessons import course
-from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.shell.window_base import MainWindowBase
 from neurosim.ui.widgets import factory, preferences, theme
 from neurosim.ui.widgets.fields import Choice
 from neurosim.ui.widgets.keyboard import focus
@@ -49,11 +49,11 @@ class LessonTile(QAbstractButton):
             if os.path.exists(entry.picture)
             else os.path.join(RESOURCES, "icons", "neurosim.svg")
         )
-        factory.described(self, entry.title, f"{entry.title} {self.status}".strip())
+        factory.with_name_and_tip(self, entry.title, f"{entry.title} {self.status}".strip())
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMinimumSize(theme.ui(125), theme.ui(140))
+        self.setMinimumSize(theme.control_px(125), theme.control_px(140))
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
@@ -70,7 +70,7 @@ class LessonTile(QAbstractButton):
         is_hovered = self.underMouse()
         outline = QPainterPath()
         outline.addRoundedRect(box, 8, 8)
-        top = box.adjusted(0, 0, 0, -theme.ui(44))
+        top = box.adjusted(0, 0, 0, -theme.control_px(44))
         with QPainter(self) as painter:
             painter.setRenderHints(
                 painter.RenderHint.Antialiasing | painter.RenderHint.SmoothPixmapTransform
@@ -95,7 +95,9 @@ class LessonTile(QAbstractButton):
                 painter.fillRect(badge, theme.colour(colours.tint))
                 painter.setPen(theme.colour(colours.good if "✓" in self.status else colours.ink))
                 painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, self.status)
-            title_box = QRectF(box.left() + 10, top.bottom(), box.width() - 16, theme.ui(42))
+            title_box = QRectF(
+                box.left() + 10, top.bottom(), box.width() - 16, theme.control_px(42)
+            )
             flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap
             for size in (13, 11.5, 10):
                 painter.setFont(theme.ui_font(size, True))
@@ -111,7 +113,7 @@ class LessonTile(QAbstractButton):
 class StartScreen(QWidget):
     """Shows a tile for each lesson, beside buttons that open other work."""
 
-    def __init__(self, window: WindowProtocol) -> None:
+    def __init__(self, window: MainWindowBase) -> None:
         super().__init__()
         self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -129,7 +131,7 @@ class StartScreen(QWidget):
         parts = (tile.entry.part for tile in self.tiles)
         self._titles = {part: factory.label(tr(part), "heading") for part in dict.fromkeys(parts)}
         tip = tr("A suggested path through the lessons")
-        self.route = factory.described(Choice(self._choose_route), tr("Which lessons"), tip)
+        self.route = factory.with_name_and_tip(Choice(self._choose_route), tr("Which lessons"), tip)
         self.free_play = factory.button(
             tr("Free play"),
             documents.play_freely,
@@ -157,18 +159,20 @@ class StartScreen(QWidget):
         side += [factory.label(), factory.label(tr("Recent files"), "strong")]
         for path in remembered.recent:
             name = self.fontMetrics().elidedText(
-                os.path.basename(path), Qt.TextElideMode.ElideMiddle, theme.ui(200)
+                os.path.basename(path), Qt.TextElideMode.ElideMiddle, theme.control_px(200)
             )
-            side.append(factory.row(factory.tool(name, partial(documents.open, path), path), None))
+            side.append(
+                factory.row(factory.tool_button(name, partial(documents.open, path), path), None)
+            )
         side += [] if remembered.recent else [factory.label(tr("No recent files"), "faint")]
         languages = [
-            factory.tool(each.name, partial(window.language_wanted.emit, code))
+            factory.tool_button(each.name, partial(window.language_wanted.emit, code))
             for code, each in LANGUAGES.items()
         ]
         card = factory.container(
             factory.column(*side, None, factory.row(*languages, None), margin=14, spacing=8), "card"
         )
-        card.setFixedWidth(theme.ui(250))
+        card.setFixedWidth(theme.control_px(250))
         lessons = factory.scrolling(factory.column(self._grid, None))
         self.setLayout(factory.row(card, lessons, margin=8, spacing=2))
         self._lay_out(remembered.route if remembered.route in course.COURSE_PATHS else "all")

@@ -50,14 +50,14 @@ class Transport(View):
         self.train = factory.button(
             tr("Train"), playback.toggle, tr("Train, or pause (F5)"), "primary"
         )
-        self.train.setMinimumWidth(theme.ui(112))
+        self.train.setMinimumWidth(theme.control_px(112))
         self._icons = {
             name: theme.icon(name, theme.colours.on_accent) for name in ("play", "pause")
         }
         self.back = factory.button(
             tr("Back"), partial(playback.step, None, False), tr("Go one step back (F6)")
         )
-        self.step = factory.tool(
+        self.step = factory.tool_button(
             tr("Step"),
             playback.step,
             tr("Go one step forward (F7). The arrow sets the size of a step."),
@@ -71,7 +71,7 @@ class Transport(View):
         self.reset = factory.button(
             tr("Reset"), session.reset, tr("Go back to the same starting weights")
         )
-        self.timeline = factory.described(
+        self.timeline = factory.with_name_and_tip(
             Slider(), tr("Timeline"), tr("Drag to see any moment of the run")
         )
         self.timeline.valueChanged.connect(
@@ -79,7 +79,7 @@ class Transport(View):
                 Position(min(notch * self._examples_per_notch, session.snapshot.record.step))
             )
         )
-        self.place = factory.tool(
+        self.place = factory.tool_button(
             "", self._ask_epoch, tr("Click to type the epoch to go to"), "fold"
         )
         self.pace = factory.menu_tool(
@@ -87,14 +87,14 @@ class Transport(View):
         )
         parts = self.train, self.back, self.step, self.epoch, self.reset
         layout = factory.row(*parts, self.timeline, self.place, self.pace, margin=8)
-        layout.insertSpacing(len(parts), theme.ui(10))
+        layout.insertSpacing(len(parts), theme.control_px(10))
         self.setLayout(layout)
         self._state: object = None
         self.rescale()
 
     def rescale(self) -> None:
         """Enlarge the position's label in a presentation. Only the teacher reads the buttons."""
-        size = theme.px(9.5) if theme.presenting else theme.ui(13)
+        size = theme.px(9.5) if theme.presenting else theme.control_px(13)
         self.place.setStyleSheet(f"#fold {{ font-size: {size}px }}")
         self.place.setFixedWidth(round(size * 18.2))
         self._state = None
@@ -113,7 +113,9 @@ class Transport(View):
             self.train.setIcon(self._icons["pause" if busy else "play"])
             factory.relabel(self.step, tr(GRAINS[view.grain][1]))
             factory.relabel(self.pace, tr(PACES[view.pace][1]))
-            self.setMaximumHeight(1 if session.hidden >= {"train", "step"} else theme.ui(80))
+            self.setMaximumHeight(
+                1 if session.hidden >= {"train", "step"} else theme.control_px(80)
+            )
             for key, parts in {
                 "train": (self.train, self.pace),
                 "step": (self.step, self.epoch, self.back, self.reset, self.timeline, self.place),
@@ -139,7 +141,7 @@ class Transport(View):
             and not position.stage
             and not record.compiled.is_pencil_sized
         ) or (
-            session.playback.racing
+            session.playback.is_playing_fast
             and record.seconds_per_update * record.compiled.updates_per_epoch < 0.1
         ):
             text = tr("Epoch {n}", n=show_count(epoch + 1))

@@ -14,15 +14,15 @@ from neurosim.ui.shell.layout.view_state_transfer import carry_over
 from neurosim.ui.shell.layout.window_layout import WindowLayout
 from neurosim.ui.shell.menus import Menus
 from neurosim.ui.shell.transport import Transport
-from neurosim.ui.shell.window_protocol import WindowProtocol
+from neurosim.ui.shell.window_base import MainWindowBase
 from neurosim.ui.widgets import factory, preferences, theme
 from neurosim.ui.widgets.fields import TextField
 from neurosim.ui.widgets.keyboard import focus
-from neurosim.ui.widgets.keyboard.pointer import CLICKS
+from neurosim.ui.widgets.keyboard.pointer import CLICK_KEYS
 from neurosim.ui.widgets.mime_data import files_or_image_in
 
 
-class MainWindow(WindowProtocol):
+class MainWindow(MainWindowBase):
     """Shows either the start screen or the open project, and handles drops, keys and closing.
 
     A change of language, theme or text size builds all its widgets again. The session stays.
@@ -129,10 +129,12 @@ class MainWindow(WindowProtocol):
     def closeEvent(self, event: QCloseEvent) -> None:
         # A number that is still being typed is part of the work.
         self.setFocus()
-        event.setAccepted(self.documents.may_drop())
+        event.setAccepted(self.documents.ask_to_close_project())
         if event.isAccepted():
             geometry = self._geometry_before_presenting if self.presenting else self.saveGeometry()
-            preferences.remember(geometry=bytes(geometry.data()), edges=self.window_layout.edges)
+            preferences.remember(
+                geometry=bytes(geometry.data()), edges=self.window_layout.splitter_sizes
+            )
             self.session.close()
             self.recovery.timer.stop()
             self.recovery.discard()
@@ -142,9 +144,9 @@ class MainWindow(WindowProtocol):
         return super().focusNextPrevChild(next)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Handle keys that no control has taken: Enter presses a button, and Escape goes back."""
+        """Handle keys that no control took: Enter or Space presses a button; Escape goes back."""
         button = self.focusWidget()
-        if event.key() in CLICKS and isinstance(button, QAbstractButton):
+        if event.key() in CLICK_KEYS and isinstance(button, QAbstractButton):
             button.click()
         elif event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
@@ -178,13 +180,13 @@ class MainWindow(WindowProtocol):
         if isinstance(field := self.focusWidget(), TextField):
             field.leave()
         old_cards = self.window_layout.cards
-        slide = self.window_layout.picked_slide
+        slide_layout = self.window_layout.picked_slide_layout
         enlarged = self.window_layout.enlarged
         enlarged_name = next((name for name, card in old_cards.items() if card is enlarged), None)
         self._build()
         for name, card in self.window_layout.cards.items():
             carry_over(old_cards[name], card)
-        self.window_layout.present(self.presenting, slide)
+        self.window_layout.present(self.presenting, slide_layout)
         if enlarged_name:
             self.window_layout.enlarge(self.window_layout.cards[enlarged_name])
         if self.start_screen:
@@ -226,15 +228,15 @@ class MainWindow(WindowProtocol):
         theme.apply(self.theme_name, self.text_size)
         theme.scale_to_window(self.width(), self.height(), self.presenting, is_enlarged=False)
         self._translate_qt()
-        edges = preferences.read().edges
+        splitter_sizes = preferences.read().edges
         if old := self.centralWidget():
-            edges = self.window_layout.edges
+            splitter_sizes = self.window_layout.splitter_sizes
             old.hide()
             self.menus.detach()
-            self.session.changed.disconnect(self.window_layout.review)
+            self.session.changed.disconnect(self.window_layout.follow_session)
         self.setStyleSheet(theme.style_sheet())
         self.transport = Transport(self.session)
-        self.window_layout = WindowLayout(self.session, edges)
+        self.window_layout = WindowLayout(self.session, splitter_sizes)
         self.window_layout.rearranged.connect(self._rescale)
         self.setCentralWidget(self._central_widget())
         self.warn(self._warning)
@@ -256,10 +258,11 @@ class MainWindow(WindowProtocol):
         self._pages = QStackedWidget()
         self._pages.addWidget(factory.container(project_page))
         self.warning = factory.label(style="bad")
-        close = factory.tool("×", partial(self.warn, ""), tr("Close this message"))
+        close = factory.tool_button("×", partial(self.warn, ""), tr("Close this message"))
         self._warning_bar = factory.container(factory.row(self.warning, close, margin=6))
-        self.head = factory.column(spacing=0)
-        whole = factory.column(self.head, self._warning_bar, self._pages, spacing=0)
+        # It stays empty except on a Mac, whose menu bar has no corner for the buttons.
+        self.mac_button_strip = factory.column(spacing=0)
+        whole = factory.column(self.mac_button_strip, self._warning_bar, self._pages, spacing=0)
         whole.setStretch(2, 1)
         return factory.container(whole)
 

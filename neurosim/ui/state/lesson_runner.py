@@ -239,7 +239,7 @@ class LessonRunner:
             value = question.table.trace_view(blank.example).value(blank.quantity)
             self.record_answers({question.blank_key(blank): show_full(value)})
 
-    def review(self) -> None:
+    def follow_session(self) -> None:
         """Bring the questions, the restrictions and the run up to date with page and answers."""
         session, page = self._session, self.page
         self.editing = self.editing and session.project.lesson is not None

@@ -67,7 +67,7 @@ class Playback(QObject):
         return self.playing or self._destination is not None
 
     @property
-    def racing(self) -> bool:
+    def is_playing_fast(self) -> bool:
         """Whether it moves too fast for single numbers to be read."""
         return self.busy and self._session.project.view.pace not in SECONDS_PER_STEP
 
@@ -110,14 +110,14 @@ class Playback(QObject):
         self._timer.stop()
         self.worker.pause()
         run = self._session.open_project.run
-        was_racing, position = self.racing, self._session.open_project.position
+        was_playing_fast, position = self.is_playing_fast, self._session.open_project.position
         if self._following and run.step > position.step:
             position = Position(run.step)
         self.playing = False
         self._following = False
         self._destination = None
-        if was_racing or position != self._session.open_project.position:
-            self._session.place(position, "trained" if was_racing else "jumped")
+        if was_playing_fast or position != self._session.open_project.position:
+            self._session.place(position, "trained" if was_playing_fast else "jumped")
 
     def step(self, grain: Grain | None = None, forward: bool = True) -> None:
         """Move by one step of this size, or else of the size that the user has chosen."""

@@ -17,7 +17,7 @@ Key = TypeVar("Key")
 
 # Whatever is quicker than this is measured at once. While training races, the limit is lower.
 _AT_ONCE_SECONDS = 0.025
-_RACING_SECONDS = 0.002
+_PLAYING_FAST_SECONDS = 0.002
 _SLICE_SECONDS = 0.008
 # A pause is painted first, and dragging the timeline starts no work.
 _DELAY_MILLISECONDS = 40
@@ -47,7 +47,7 @@ class ScoreMeter(QObject):
 
     def scores(self, run: Run, step: int, threshold: float) -> Scores:
         """Return the scores on all rows if they are at hand, and otherwise an estimate."""
-        limit = _RACING_SECONDS if self._playback.racing else _AT_ONCE_SECONDS
+        limit = _PLAYING_FAST_SECONDS if self._playback.is_playing_fast else _AT_ONCE_SECONDS
         if run_scores.is_measured(run, step) or run_scores.seconds_to_measure(run, step) < limit:
             return run_scores.scores_at(run, step, threshold)
         if not self._playback.busy and (run, step) not in self._scores:

@@ -441,11 +441,11 @@ class Session(QObject):
             self.snapshot = dataclasses.replace(snapshot, has_open_question=is_open)
 
     def _review_lesson(self) -> None:
-        self.lesson_runner.review()
+        self.lesson_runner.follow_session()
         self._catch_up()
 
     def _tick_goals(self) -> None:
-        if not (self.playback.racing and self.is_heavy):
+        if not (self.playback.is_playing_fast and self.is_heavy):
             self.lesson_runner.tick_goals(may_wait=False)
 
     def _probe_after(self, arrival: Arrival) -> Probe | None:
@@ -464,9 +464,9 @@ class Session(QObject):
         if not step or not (arrival == "trained" or jumped_far):
             return None
         # A neuron's canvas has room for its last change. A heavy run has no time to replay one.
-        if compiled.is_single_neuron and not (self.playback.racing and self.is_heavy):
+        if compiled.is_single_neuron and not (self.playback.is_playing_fast and self.is_heavy):
             return None
-        if self.playback.racing:
+        if self.playback.is_playing_fast:
             return int(compiled.examples.rows[0])
         epoch, last = divmod(step - 1, compiled.training_count)
         return int(compiled.examples.rows[RunRecord.of(run).example_order(epoch)[last]])

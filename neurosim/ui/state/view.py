@@ -36,9 +36,9 @@ class View(QWidget, theme.Scaled):
         self.picture: QWidget | None = None
         # The time before which it is not refreshed again, if training races.
         self._rest_until = 0.0
-        # The compiled project at the last refresh, and whether training was racing then.
+        # The compiled project at the last refresh, and whether the run was playing fast then.
         self._compiled: object = None
-        self._was_racing = False
+        self._was_playing_fast = False
         self._later = QTimer(self, singleShot=True, interval=10)
         self._later.timeout.connect(self._refresh_now)
         session.changed.connect(self._on_change)
@@ -68,7 +68,7 @@ class View(QWidget, theme.Scaled):
         if self._compiled is not self.session.snapshot.record.compiled:
             # What it shows may no longer exist, so it can neither rest nor wait.
             self._refresh_now()
-        elif self.session.playback.racing and time.perf_counter() < self._rest_until:
+        elif self.session.playback.is_playing_fast and time.perf_counter() < self._rest_until:
             return
         elif not self._should_wait():
             self._refresh_now()
@@ -81,7 +81,7 @@ class View(QWidget, theme.Scaled):
         is_drawing = isinstance(snapshot.probe, np.ndarray)
         if self.is_prompt or snapshot.has_open_question or is_drawing:
             return False
-        has_just_stopped = self._was_racing and not session.playback.racing
+        has_just_stopped = self._was_playing_fast and not session.playback.is_playing_fast
         return session.is_heavy or has_just_stopped
 
     def _refresh_now(self) -> None:
@@ -95,4 +95,4 @@ class View(QWidget, theme.Scaled):
         if session.project.view.pace == "flat_out" and not session.is_heavy:
             rest *= _FLAT_OUT_REST
         self._rest_until = began + max((time.perf_counter() - began) / _MOST_SHARE_OF_TIME, rest)
-        self._was_racing = session.playback.racing
+        self._was_playing_fast = session.playback.is_playing_fast

@@ -19,7 +19,7 @@ class WeightChoice(Choice):
         self._session = session
         self._which = which
         self._listed_for: object = None
-        factory.described(
+        factory.with_name_and_tip(
             self, tr("Weight"), tr("Choose a weight here, or click one on the network")
         )
 

@@ -14,7 +14,7 @@ from neurosim.ui.state.data_kinds import kind_ui
 from neurosim.ui.state.session import Session
 from neurosim.ui.tables.model import Index, Role
 from neurosim.ui.widgets import factory, theme
-from neurosim.ui.widgets.keyboard.pointer import CLICKS
+from neurosim.ui.widgets.keyboard.pointer import CLICK_KEYS
 from neurosim.ui.widgets.shading import inked
 
 
@@ -44,7 +44,7 @@ class Thumbnail(QWidget):
     def __init__(self, side: int) -> None:
         super().__init__()
         self.image = QImage()
-        self.setFixedSize(theme.ui(side), theme.ui(side))
+        self.setFixedSize(theme.control_px(side), theme.control_px(side))
 
     def present(self, image: QImage) -> None:
         self.image = image
@@ -180,7 +180,7 @@ class Gallery(QListView, theme.Scaled):
         self.present(len(order), tile)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in CLICKS and self.currentIndex().isValid():
+        if event.key() in CLICK_KEYS and self.currentIndex().isValid():
             self.picked(self.currentIndex().row())
         else:
             super().keyPressEvent(event)

@@ -24,13 +24,13 @@ class StepsView(View):
         super().__init__(session)
         self.table = TableWidget(tr("Pause to see the steps."))
         self.table.setAccessibleName(tr("Steps"))
-        self.predict = factory.tool(
+        self.predict = factory.tool_button(
             tr("Predict, then check"),
             self._practise,
             tr("Leave the next rows blank, to fill them in by hand"),
         )
         self.predict.setCheckable(True)
-        self.show_me = factory.tool(
+        self.show_me = factory.tool_button(
             tr("Show me"), lambda: session.lesson_runner.reveal(), tr("Fill in this number for me")
         )
         copy = copy_button(self.table, session.say)
@@ -45,7 +45,7 @@ class StepsView(View):
 
     def refresh(self) -> None:
         session = self.session
-        if session.playback.racing and session.is_heavy:
+        if session.playback.is_playing_fast and session.is_heavy:
             # Each row would have to be replayed, and none could be read.
             self.table.present(CellSource())
             return

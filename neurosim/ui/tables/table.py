@@ -35,7 +35,7 @@ from neurosim.ui.tables.painting import RIGHT, paint_cell, paint_heading, row_he
 from neurosim.ui.tables.source import CellSource
 from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import FloatingEditor
-from neurosim.ui.widgets.keyboard.pointer import ARROWS, CLICKS, JUMPS
+from neurosim.ui.widgets.keyboard.pointer import ARROWS, CLICK_KEYS, JUMPS
 
 # Qt is shown a window of this many rows, which slides along the table.
 _WINDOW_ROWS = 4000
@@ -77,7 +77,7 @@ class TableWidget(QTableView, theme.Scaled):
         self.verticalHeader().setDefaultSectionSize(row_height(False))
         self.bar.valueChanged.connect(lambda notch: self.scroll_to(notch * self._stride))
         self.verticalScrollBar().valueChanged.connect(lambda _: self.scroll_to(self.top))
-        self.setViewportMargins(0, 0, theme.ui(_BAR_WIDTH), 0)
+        self.setViewportMargins(0, 0, theme.control_px(_BAR_WIDTH), 0)
         self.clicked.connect(
             lambda index: self.source.picked(self._model.offset + index.row(), index.column())
         )
@@ -214,7 +214,7 @@ class TableWidget(QTableView, theme.Scaled):
         key, text, index = event.key(), event.text(), self.currentIndex()
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
-        elif key in (*CLICKS, Qt.Key.Key_F2):
+        elif key in (*CLICK_KEYS, Qt.Key.Key_F2):
             if index.isValid() and (key == Qt.Key.Key_Space or not self.open_editor()):
                 self.source.picked(self._model.offset + index.row(), index.column())
         elif text and text.isprintable():
@@ -252,12 +252,12 @@ class TableWidget(QTableView, theme.Scaled):
     def updateGeometries(self) -> None:
         super().updateGeometries()
         margins = self.viewportMargins()
-        below = theme.ui(_BAR_WIDTH) if self.column_bar.maximum() > 0 else 0
+        below = theme.control_px(_BAR_WIDTH) if self.column_bar.maximum() > 0 else 0
         if not margins.right() or margins.bottom() != below:
-            self.setViewportMargins(0, margins.top(), theme.ui(_BAR_WIDTH), below)
+            self.setViewportMargins(0, margins.top(), theme.control_px(_BAR_WIDTH), below)
         box = self.viewport().geometry()
         self.column_bar.setGeometry(box.left(), box.bottom() + 1, box.width(), below)
-        self.bar.setGeometry(box.right() + 1, box.top(), theme.ui(_BAR_WIDTH), box.height())
+        self.bar.setGeometry(box.right() + 1, box.top(), theme.control_px(_BAR_WIDTH), box.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -344,14 +344,14 @@ class TableWidget(QTableView, theme.Scaled):
             self.go_to(*place)
 
     def _fit_columns(self) -> None:
-        source, room = self.source, self.width() - theme.ui(_BAR_WIDTH)
+        source, room = self.source, self.width() - theme.control_px(_BAR_WIDTH)
         layout = self.column_layout = fit_columns(source, room)
         self._model.titles = layout.titles
         self._has_captions = any("\n" in sample for sample in source.samples)
         self.verticalHeader().setDefaultSectionSize(row_height(self._has_captions))
         font = self._model.title_font = theme.font(TITLE_SIZE * layout.title_size)
         lines = 2 if any("\n" in title for title in layout.titles) else 1
-        height = lines * QFontMetrics(font).height() + theme.ui(7)
+        height = lines * QFontMetrics(font).height() + theme.control_px(7)
         self.horizontalHeader().setFixedHeight(height if layout.titles else 0)
         self.column_bar.lay_out(layout.widths, source.pinned, room)
         self.updateGeometries()
@@ -368,4 +368,6 @@ def copy_button(table: TableWidget, say: Callable[[str], object]) -> QWidget:
             else tr("The table is too long to copy whole, so its first rows were copied.")
         )
 
-    return factory.tool(tr("Copy"), copy, tr("Copy the selected cells, or else the whole table"))
+    return factory.tool_button(
+        tr("Copy"), copy, tr("Copy the selected cells, or else the whole table")
+    )

@@ -173,7 +173,7 @@ class WeightsView(View):
             self._show_layer, tr("Layer"), tr("The layer whose weights are shown")
         )
         self.modes = {
-            kind: factory.tool(tr(text), partial(self._show_kind, kind))
+            kind: factory.tool_button(tr(text), partial(self._show_kind, kind))
             for kind, text in MODES.items()
         }
         for mode in self.modes.values():

@@ -59,7 +59,7 @@ def warn(parent: QWidget, text: str) -> None:
     box.deleteLater()
 
 
-def guarded(parent: QWidget, action: Callable[[], object]) -> bool:
+def run_showing_errors(parent: QWidget, action: Callable[[], object]) -> bool:
     """Run an action, and return whether it finished.
 
     An InputError is shown in a warning and not raised. If the user cancels, nothing is shown.

@@ -1,7 +1,7 @@
 """Functions that make labels, buttons, menus and layouts in the program's style.
 
 A `style` argument becomes the widget's object name, by which resources/style.qss selects it. A
-`tip` is a tooltip. Spacings and margins are in pixels before `theme.ui` scales them.
+`tip` is a tooltip. Spacings and margins are in pixels before `theme.control_px` scales them.
 """
 
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def as_label(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def described(widget: AnyWidget, name: str, tip: str = "") -> AnyWidget:
+def with_name_and_tip(widget: AnyWidget, name: str, tip: str = "") -> AnyWidget:
     """Give a widget its name for screen readers and its tooltip, and return the widget."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
@@ -84,10 +84,10 @@ def button(text: str, action: Callable[[], object], tip: str = "", style: str = 
     widget.setObjectName(style)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: action())
-    return described(widget, text, tip)
+    return with_name_and_tip(widget, text, tip)
 
 
-def tool(
+def tool_button(
     text: str, action: Callable[[], object] | None = None, tip: str = "", style: str = "flat"
 ) -> QToolButton:
     """Return a tool button that calls `action`. By default it has no border."""
@@ -98,16 +98,16 @@ def tool(
         widget.clicked.connect(lambda: action())
     # A lone symbol, such as ×, means nothing to a screen reader.
     name = text if len(text) > 1 else tip
-    return described(widget, name, tip)
+    return with_name_and_tip(widget, name, tip)
 
 
 def menu_tool(
     text: str, fill: Callable[[QMenu], object], tip: str = "", style: str = "flat"
 ) -> QToolButton:
     """Return a tool button with a menu, whose entries `fill` adds each time that it opens."""
-    widget = tool(text, tip=tip, style=style)
+    widget = tool_button(text, tip=tip, style=style)
     widget.setIcon(theme.icon("open", theme.colours.faint))
-    widget.setIconSize(QSize(theme.ui(11), theme.ui(11)))
+    widget.setIconSize(QSize(theme.control_px(11), theme.control_px(11)))
     widget.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     # This puts the arrow icon after the text.
     widget.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
@@ -157,8 +157,8 @@ def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
 def _add_parts(
     layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int
 ) -> QBoxLayout:
-    layout.setSpacing(theme.ui(spacing))
-    pixels = theme.ui(margin)
+    layout.setSpacing(theme.control_px(spacing))
+    pixels = theme.control_px(margin)
     layout.setContentsMargins(pixels, pixels, pixels, pixels)
     for part in parts:
         if part is None:

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from neurosim.language import InputError
 from neurosim.ui.widgets import theme
-from neurosim.ui.widgets.factory import as_tip, described, restyle
+from neurosim.ui.widgets.factory import as_tip, restyle, with_name_and_tip
 
 # The keys that close a floating editor, and how many rows down each then moves.
 _ROW_STEPS = {Qt.Key.Key_Return: 1, Qt.Key.Key_Enter: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
@@ -38,7 +38,7 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        handle = theme.ui(17)
+        handle = theme.control_px(17)
         x = round(event.position().x()) - handle // 2
         span = self.width() - handle
         self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), x, span))
@@ -257,7 +257,7 @@ class Choice(QComboBox):
         return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint().boundedTo(QSize(theme.ui(70), theme.ui(100)))
+        return self.sizeHint().boundedTo(QSize(theme.control_px(70), theme.control_px(100)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Shorten a long label with an ellipsis, where Qt would cut it in mid-letter."""
@@ -275,7 +275,7 @@ class Choice(QComboBox):
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + theme.ui(24))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + theme.control_px(24))
         super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -285,7 +285,7 @@ class Choice(QComboBox):
 
 def flat_choice(picked: Callable[[Any], object], name: str, tip: str = "") -> Choice:
     """Return a drop-down list with no border, to stand beside a plot or a table."""
-    return described(Choice(picked, flat=True), name, tip)
+    return with_name_and_tip(Choice(picked, flat=True), name, tip)
 
 
 def _application() -> QObject:

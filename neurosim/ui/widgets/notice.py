@@ -18,8 +18,12 @@ class Notice(QWidget):
         self._area = area
         self._card = card
         self.label = factory.label()
-        layout = factory.row(self.label, factory.tool("×", self.hide, tr("Close this message")))
-        layout.setContentsMargins(theme.ui(12), theme.ui(5), theme.ui(6), theme.ui(5))
+        layout = factory.row(
+            self.label, factory.tool_button("×", self.hide, tr("Close this message"))
+        )
+        layout.setContentsMargins(
+            theme.control_px(12), theme.control_px(5), theme.control_px(6), theme.control_px(5)
+        )
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
@@ -44,7 +48,7 @@ class Notice(QWidget):
         widest_line = max(map(self.label.fontMetrics().horizontalAdvance, text.splitlines()))
         host = self._card if self._card.isVisible() else self._area
         foot = host.mapTo(self._area, QPoint(host.width() // 2, host.height() + 8))
-        width = min(widest_line + theme.ui(70), theme.px(680), host.width() - 20)
+        width = min(widest_line + theme.control_px(70), theme.px(680), host.width() - 20)
         height = self.heightForWidth(width)
         top = min(foot.y(), self._area.height() - 12) - height
         self.setGeometry(foot.x() - width // 2, top, width, height)

@@ -1,8 +1,8 @@
 """The colours and sizes in force, which this module keeps in variables that any widget reads.
 
 There are two scales. Content (tables, formulas, the canvas, plots, lessons) is measured with `px`
-and `font`, and grows with the window and in a presentation. Controls are measured with `ui` and
-`ui_font`, and change only when the window is built again.
+and `font`, and grows with the window and in a presentation. Controls are measured with
+`control_px` and `ui_font`, and change only when the window is built again.
 """
 
 import os
@@ -214,14 +214,14 @@ def smallest_table_scale() -> float:
     return 1 if presenting else min(_screen_scale * text_size / scale, 1)
 
 
-def ui(pixels: float) -> int:
+def control_px(pixels: float) -> int:
     """Return a size of a control, scaled."""
     return round(pixels * ui_scale)
 
 
 def ui_font(pixels: float = 13, bold: bool = False) -> QFont:
     """Return the font for controls, scaled."""
-    return fonts.font(ui(pixels), bold)
+    return fonts.font(control_px(pixels), bold)
 
 
 def px(pixels: float) -> int:

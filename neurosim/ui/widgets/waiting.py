@@ -69,7 +69,7 @@ def _show_progress(
     dialog = QDialog(parent, modal=True)
     dialog.setObjectName("progress")
     bar = QProgressBar(textVisible=False, maximum=0)
-    bar.setMinimumWidth(theme.ui(320))
+    bar.setMinimumWidth(theme.control_px(320))
     cancel = factory.button(tr("Cancel"), status.cancel)
     dialog.setLayout(
         factory.column(factory.label(text), bar, factory.row(None, cancel), margin=16, spacing=12)

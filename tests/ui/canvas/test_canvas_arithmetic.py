@@ -357,7 +357,7 @@ def test_a_neuron_that_trains_fast_shows_the_weights_that_made_its_sum(open_wind
     window.session.playback.go_to(Position(1))
     drawn = Drawn(window)
     window.session.playback.play()
-    assert window.session.playback.racing
+    assert window.session.playback.is_playing_fast
     drawn.read()
     assert len(drawn.old) == 3
     Working(doc, drawn, weights[0]).run()

@@ -28,7 +28,7 @@ RELEASED = Path(__file__).parents[2] / "project" / "formats" / "2-threshold.neur
 def slow(monkeypatch):
     """Treat every network as one that is too large to be measured at once."""
     monkeypatch.setattr(score_meter, "_AT_ONCE_SECONDS", 0)
-    monkeypatch.setattr(score_meter, "_RACING_SECONDS", 0)
+    monkeypatch.setattr(score_meter, "_PLAYING_FAST_SECONDS", 0)
 
 
 def shown(window, key):

@@ -30,7 +30,7 @@ def asked(window):
     assert os.path.exists(window.recovery.path) == is_at_risk
     assert window.windowTitle().startswith("•") == is_at_risk
     said = d.answer("Cancel") if is_at_risk else [None]
-    assert window.documents.may_drop() != is_at_risk
+    assert window.documents.ask_to_close_project() != is_at_risk
     return said[0]
 
 

@@ -70,7 +70,7 @@ def fail_everywhere():
     window.show_work()
     window.window_layout.view("network").canvas._lay_out = lambda: [][0]
     window.grab()
-    window.documents.may_drop = lambda: {}["closing"]
+    window.documents.ask_to_close_project = lambda: {}["closing"]
     print("closed at once:", window.close())
     QTimer.singleShot(100, lambda: finish(window))
 

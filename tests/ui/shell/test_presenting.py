@@ -135,10 +135,10 @@ def test_leaving_a_presentation_and_starting_again_restore_the_window(open_windo
     before = layout(window)
     press(window, "F11", "4", "Escape")
     wait_until(lambda: layout(window) == before, 5)
-    edges = window.window_layout.edges
+    splitter_sizes = window.window_layout.splitter_sizes
     window.close()
     assert preferences.read().geometry
-    assert open_window("and").window_layout.edges == edges != ()
+    assert open_window("and").window_layout.splitter_sizes == splitter_sizes != ()
 
 
 def test_zoom_stays_with_its_project_and_its_page(open_window):

@@ -65,7 +65,7 @@ class AnswerDrawing(Drawing):
         box = column.box(unit)
         output = self.quantity("output", self.architecture.depth - 1, unit)
         target = output.with_kind("target")
-        has_target = self.trace_view.has(target) and not self.racing
+        has_target = self.trace_view.has(target) and not self.is_playing_fast
         right_edge = self.geometry.area.right() - _RIGHT_PAD
         left_edge = box.right() + theme.px(_LEFT_PAD)
         lines = self._answer_lines(output, has_target, is_only_output=column.units == 1)

@@ -80,7 +80,7 @@ class Drawing:
         self.formatter = self.trace_view.formatter
         self.colours = theme.colours
         # Training is running too fast for anyone to read the details.
-        self.racing = session.playback.racing
+        self.is_playing_fast = session.playback.is_playing_fast
         self.lit = [q for q in (session.active_quantity, hover) if q]
         self.motion = motion_at(self.snapshot, time)
         self.least_size = theme.LEAST_NUMBER if theme.presenting else 0
@@ -337,7 +337,7 @@ class Drawing:
 
     def dropout_factor_text(self, layer: int) -> str:
         """Return what dropout multiplies the outputs that it keeps by, such as "× 2", if any."""
-        if layer == INPUTS or self.racing or not self.trace_view.has_dropout(layer):
+        if layer == INPUTS or self.is_playing_fast or not self.trace_view.has_dropout(layer):
             return ""
         share = self.snapshot.compiled.project.network.layers[layer].dropout
         return f"× {self.formatter.show(1 / (1 - share))}"

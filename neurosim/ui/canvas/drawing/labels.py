@@ -156,7 +156,7 @@ class LabelledDrawing(WeightDrawing, AnswerDrawing):
         """Write a unit's δ under it, or else to its right."""
         q = self.quantity("delta", visible.layer, visible.unit)
         if (
-            self.racing
+            self.is_playing_fast
             or not self.trace_view.has(q)
             or self.snapshot.compiled.is_perceptron_or_adaline
         ):

@@ -111,7 +111,7 @@ class NetworkDrawing(LabelledDrawing, MapsDrawing):
             return False
         if not can_show_picture:
             return True
-        if self.racing:
+        if self.is_playing_fast:
             return False
         # With room for only one of the two, the number is shown when someone may be checking it.
         is_followed = self.snapshot.stage is not None or self.snapshot.compiled.is_pencil_sized

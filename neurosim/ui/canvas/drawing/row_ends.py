@@ -60,7 +60,7 @@ class RowEndsDrawing(StripDrawing):
     def _draw_token(self, box: QRectF, name: str, q: Quantity) -> None:
         pitch = self.geometry.pitch
         position = q.unit % self.architecture.sequence_length
-        is_selected = position == self.selected_position and not self.racing
+        is_selected = position == self.selected_position and not self.is_playing_fast
         if box.height() >= theme.px(_LEAST_FRAMED_TOKEN):
             is_lit = self.is_lit(q)
             colour = self.colours.accent if is_selected or is_lit else self.colours.line

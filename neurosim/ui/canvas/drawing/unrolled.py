@@ -56,7 +56,7 @@ class UnrolledDrawing(RowEndsDrawing, AttentionGridDrawing, ColumnTitleDrawing):
         geometry = self.geometry
         stage = self.snapshot.stage
         is_about_all_rows = stage and (stage.phase in ("loss", "update") or stage.layer == INPUTS)
-        if self.racing or is_about_all_rows:
+        if self.is_playing_fast or is_about_all_rows:
             return
         height = min(geometry.pitch, geometry.cell_height + theme.px(12))
         top = geometry.row_middle(self.selected_position) - height / 2
@@ -96,7 +96,7 @@ class UnrolledDrawing(RowEndsDrawing, AttentionGridDrawing, ColumnTitleDrawing):
             end_row = row if row in after_rows else after_rows[0]
             if takes_last_row and row != end_row:
                 continue
-            is_selected = row == self.selected_position and not self.racing
+            is_selected = row == self.selected_position and not self.is_playing_fast
             self.painter.setPen(
                 theme.pen(self.colours.accent if is_selected else self.colours.line)
             )

@@ -29,7 +29,7 @@ class WeightDrawing(ConnectionDrawing):
 
     def new_weight(self, q: Quantity) -> Quantity | None:
         """Return a weight's new value, if the step has changed it and there is time to read it."""
-        if self.racing:
+        if self.is_playing_fast:
             return None
         return self.trace_view.changed_weight(q, self.session.is_revealed)
 

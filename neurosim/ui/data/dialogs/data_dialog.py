@@ -64,5 +64,7 @@ class DataDialog(QDialog):
 
 
 def resize_within_window(dialog: QDialog, parent: QWidget, width: int, height: int) -> None:
-    """Give a dialog this size in the units of `theme.ui`, or less if the window is smaller."""
-    dialog.resize(parent.window().size().boundedTo(QSize(theme.ui(width), theme.ui(height))))
+    """Give a dialog this size (before `theme.control_px`), or less if the window is smaller."""
+    dialog.resize(
+        parent.window().size().boundedTo(QSize(theme.control_px(width), theme.control_px(height)))
+    )

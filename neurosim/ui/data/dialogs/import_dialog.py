@@ -40,7 +40,7 @@ class ImportDialog(TableDialog):
         self.notes = factory.label()
         notes_area = factory.scrolling(factory.column(self.notes, None, margin=8), tr("Notes"))
         notes_box = factory.container(factory.column(notes_area), "box")
-        notes_box.setFixedHeight(theme.ui(104))
+        notes_box.setFixedHeight(theme.control_px(104))
         self.lay_out(self._table_options(), self.hint, self.table, self._cell_options(), notes_box)
 
     def _table_options(self) -> factory.Part:
@@ -50,12 +50,12 @@ class ImportDialog(TableDialog):
         self.series = QCheckBox(tr("A series in time"))
         self.series.clicked.connect(self._set_series)
         tip = tr("Predict each value from those before it.")
-        factory.described(self.series, self.series.text(), tip)
+        factory.with_name_and_tip(self.series, self.series.text(), tip)
 
         self.totals = QCheckBox(tr("Skip the totals"))
         self.totals.clicked.connect(lambda is_on: self._change_choices(totals=is_on))
         tip = tr("Switch it off if the rows that look like sums or means are examples.")
-        factory.described(self.totals, self.totals.text(), tip)
+        factory.with_name_and_tip(self.totals, self.totals.text(), tip)
 
         self.sheet = Choice(lambda sheet: self._read_again(ImportChoices(sheet=sheet)))
         tip = tr("The sheet that holds the examples.")
@@ -162,6 +162,6 @@ class ImportDialog(TableDialog):
 
 
 def _labelled(name: str, field: QWidget, tip: str) -> QWidget:
-    field.setFixedWidth(theme.ui(150))
+    field.setFixedWidth(theme.control_px(150))
     label = factory.label(name, wrap=False)
-    return factory.container(factory.row(label, factory.described(field, name, tip)))
+    return factory.container(factory.row(label, factory.with_name_and_tip(field, name, tip)))

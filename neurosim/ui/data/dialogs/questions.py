@@ -64,8 +64,8 @@ class HeaderChoice(Choice):
     def __init__(self, picked: Callable[[int], object]) -> None:
         super().__init__(picked)
         tip = tr("The row that holds the names of the columns. The examples are under it.")
-        factory.described(self, tr("Header"), tip)
-        self.setFixedWidth(theme.ui(270))
+        factory.with_name_and_tip(self, tr("Header"), tip)
+        self.setFixedWidth(theme.control_px(270))
 
     def offer(self, grid: CellGrid, chosen_line: int | None) -> None:
         """List this sheet's lines. A `chosen_line` of None leaves the header to be guessed."""
@@ -126,9 +126,9 @@ class QuestionsDialog(QDialog):
         self.go.setVisible(bool(self.questions))
         self.setLayout(factory.column(factory.scrolling(body), footer, margin=14))
 
-        width = theme.ui(660)
-        needed_height = body.heightForWidth(width - theme.ui(50)) + theme.ui(90)
-        self.resize(width, min(needed_height, parent.window().height() - theme.ui(60)))
+        width = theme.control_px(660)
+        needed_height = body.heightForWidth(width - theme.control_px(50)) + theme.control_px(90)
+        self.resize(width, min(needed_height, parent.window().height() - theme.control_px(60)))
 
     def _question_box(self, number: int) -> QWidget:
         """Offer a few answers as buttons, and a long list of them, such as countries, as a menu."""
@@ -136,13 +136,13 @@ class QuestionsDialog(QDialog):
         labels = [answer.label for answer in question.answers]
         options: list[QWidget] = []
         if len(labels) > MOST_LISTED_ANSWERS:
-            menu = factory.described(Choice(partial(self._pick, number)), question.text)
+            menu = factory.with_name_and_tip(Choice(partial(self._pick, number)), question.text)
             menu.present({None: tr("Choose one…"), **dict(enumerate(labels))}, None)
             options.append(menu)
         else:
             group = self.groups[number]
             for index, label in enumerate(labels):
-                button = factory.described(QRadioButton(factory.as_label(label)), label)
+                button = factory.with_name_and_tip(QRadioButton(factory.as_label(label)), label)
                 group.addButton(button, index)
                 options.append(button)
             group.idToggled.connect(lambda: self._pick(number, group.checkedId()))

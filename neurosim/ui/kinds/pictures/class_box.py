@@ -53,22 +53,24 @@ class ClassBox(DropZone):
         self.photos: list[Array] = []
         self.name = QLineEdit(placeholderText=tr("Name of the class"))
         self.name.setAcceptDrops(False)
-        factory.described(self.name, tr("Name of the class")).setFixedWidth(theme.ui(190))
+        factory.with_name_and_tip(self.name, tr("Name of the class")).setFixedWidth(
+            theme.control_px(190)
+        )
         self.count = factory.label(style="faint", wrap=False)
         self.gallery = Gallery(tr("Pictures"), tr("Drop or paste this class's pictures here."))
         self.gallery.setWrapping(False)
-        self.gallery.setFixedHeight(theme.px(80) + theme.ui(14))
+        self.gallery.setFixedHeight(theme.px(80) + theme.control_px(14))
         tip = tr("Remove the picture that is selected")
-        self.remove = factory.tool(tr("Remove the picture"), self._remove_selected, tip)
+        self.remove = factory.tool_button(tr("Remove the picture"), self._remove_selected, tip)
         self.gallery.selectionModel().selectionChanged.connect(self._show_remove_button)
         heading = factory.row(
             self.name,
             self.count,
             None,
             self.remove,
-            factory.tool(tr("Add pictures…"), self._add_files),
-            factory.tool(tr("Paste"), self._paste),
-            factory.tool("×", self.removal_wanted.emit, tr("Remove the class")),
+            factory.tool_button(tr("Add pictures…"), self._add_files),
+            factory.tool_button(tr("Paste"), self._paste),
+            factory.tool_button("×", self.removal_wanted.emit, tr("Remove the class")),
         )
         card = factory.container(factory.column(heading, self.gallery, spacing=2, margin=8), "card")
         self.setLayout(factory.column(card))

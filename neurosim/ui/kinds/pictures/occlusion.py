@@ -19,7 +19,7 @@ class _PictureWithHeatMap(QWidget):
         super().__init__()
         self.image = QImage()
         self.heat_map = QImage()
-        self.setMinimumHeight(theme.ui(50))
+        self.setMinimumHeight(theme.control_px(50))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image.isNull():

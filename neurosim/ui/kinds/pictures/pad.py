@@ -29,10 +29,10 @@ class Pad(QWidget):
         # A photo, with values from 0 to 255, lies on the pad until the pen touches it.
         self.photo: Array | None = None
         tip = tr("Draw with the mouse, or with Shift and the arrow keys. A right click clears it.")
-        factory.described(self, tr("Drawing pad"), tip)
+        factory.with_name_and_tip(self, tr("Drawing pad"), tip)
         self.pointer = KeyboardPointer(self, tr("Drawing pad"))
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setMinimumSize(theme.ui(90), theme.ui(90))
+        self.setMinimumSize(theme.control_px(90), theme.control_px(90))
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     @property
@@ -126,4 +126,6 @@ class Pad(QWidget):
 def class_field() -> QLineEdit:
     """Return a field for the name of a drawing's class."""
     field = QLineEdit(maxLength=40, placeholderText=tr("What is it?"))
-    return factory.described(field, tr("What is it?"), tr("The name of the drawing's class."))
+    return factory.with_name_and_tip(
+        field, tr("What is it?"), tr("The name of the drawing's class.")
+    )

@@ -60,10 +60,10 @@ class PadView(View):
 
     def _slider_row(self) -> QBoxLayout:
         tip = tr("Slide the drawing left or right by some pixels. Does the answer hold?")
-        self.slide = factory.described(Slider(), tr("Move"), tip)
+        self.slide = factory.with_name_and_tip(Slider(), tr("Move"), tip)
         self.slide.valueChanged.connect(lambda: self._try_timer.start())
         self._slide_value = factory.label(style="faint", wrap=False)
-        self._slide_value.setMinimumWidth(theme.ui(18))
+        self._slide_value.setMinimumWidth(theme.control_px(18))
         return factory.row(factory.label(tr("Move"), wrap=False), self.slide, self._slide_value)
 
     def _options_row(self) -> QBoxLayout:
@@ -71,10 +71,10 @@ class PadView(View):
         self.centre.setChecked(True)
         self.centre.clicked.connect(self._try_drawing)
         tip = tr("Move the drawing to the middle, and give it the size of the training pictures.")
-        factory.described(self.centre, self.centre.text(), tip)
+        factory.with_name_and_tip(self.centre, self.centre.text(), tip)
         tip = tr("Try one photo, or several. You can also drop them on the window.")
-        open_photos = partial(dialogs.guarded, self, self._open_photos)
-        self.open = factory.tool(tr("Open a photo…"), open_photos, tip)
+        open_photos = partial(dialogs.run_showing_errors, self, self._open_photos)
+        self.open = factory.tool_button(tr("Open a photo…"), open_photos, tip)
         return factory.row(self.centre, None, self.open)
 
     def _adding_row(self) -> QBoxLayout:

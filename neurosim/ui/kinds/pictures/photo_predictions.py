@@ -80,8 +80,8 @@ class PredictionsDialog(QDialog):
         self.gallery.picked = self._choose
         card = factory.container(factory.column(self.gallery, margin=6), "card")
         self.notes = QPlainTextEdit("\n".join(album.notes), readOnly=True, tabChangesFocus=True)
-        factory.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(64))
-        save = partial(dialogs.guarded, self, self._save)
+        factory.with_name_and_tip(self.notes, tr("Notes")).setFixedHeight(theme.control_px(64))
+        save = partial(dialogs.run_showing_errors, self, self._save)
         save_button = factory.button(tr("Save the predictions") + "…", save, style="primary")
         buttons = dialogs.button_row(self, save_button, tr("Close"))
         self.setLayout(factory.column(heading, card, self.notes, buttons, spacing=10, margin=14))

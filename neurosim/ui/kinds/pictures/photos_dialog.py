@@ -50,7 +50,7 @@ class PhotosDialog(DataDialog):
         self.zone.setLayout(factory.column(self._scroll_area))
         self.zone.offered.connect(partial(self._on_offered, None))
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        factory.described(self.notes, tr("Notes")).setFixedHeight(theme.ui(48))
+        factory.with_name_and_tip(self.notes, tr("Notes")).setFixedHeight(theme.control_px(48))
         buttons = self._button_row()
         hint = tr(
             "Below is what the network will see: the middle square of each picture, made small. "
@@ -131,20 +131,20 @@ class PhotosDialog(DataDialog):
         """Make the controls for the pictures' size and colour, and for the way of sorting them."""
         name = tr("Pixels a side")
         tip = tr("More pixels show more detail, but take longer to learn from.")
-        self.slider = factory.described(Slider(), name, tip)
+        self.slider = factory.with_name_and_tip(Slider(), name, tip)
         self.slider.setRange(rows.LEAST_SIDE, rows.MOST_SIDE)
         self.slider.setValue(self._format.side)
-        self.slider.setFixedWidth(theme.ui(200))
+        self.slider.setFixedWidth(theme.control_px(200))
         self.slider.valueChanged.connect(self._set_side)
         self.side = TextField(lambda text: self._set_side(read_whole(text)))
-        factory.described(self.side, name, tip).setFixedWidth(theme.ui(52))
-        self.colours = factory.described(Choice(self._set_colour), tr("Colour or grey"))
-        self.colours.setMinimumWidth(theme.ui(110))
+        factory.with_name_and_tip(self.side, name, tip).setFixedWidth(theme.control_px(52))
+        self.colours = factory.with_name_and_tip(Choice(self._set_colour), tr("Colour or grey"))
+        self.colours.setMinimumWidth(theme.control_px(110))
         self.inputs = factory.label(style="faint", wrap=False)
 
         tip = tr("The pictures can be sorted into classes in more than one way.")
-        self.sortings = factory.described(Choice(self._sort_again), tr("Classes"), tip)
-        self.sortings.setFixedWidth(theme.ui(220))
+        self.sortings = factory.with_name_and_tip(Choice(self._sort_again), tr("Classes"), tip)
+        self.sortings.setFixedWidth(theme.control_px(220))
         label = factory.label(tr("Classes"), wrap=False)
         self._sortings_box = factory.container(factory.row(label, self.sortings))
 

@@ -53,7 +53,7 @@ class SymbolsDialog(DataDialog):
             "Draw at least two symbols, about ten times each."
         )
         self.lay_out(factory.label(hint), sides)
-        self.resize(theme.ui(800), theme.ui(480))
+        self.resize(theme.control_px(800), theme.control_px(480))
         self.name.setFocus()
 
     def present(self) -> None:

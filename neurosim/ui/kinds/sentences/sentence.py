@@ -42,7 +42,9 @@ class SentenceView(View):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.field = factory.described(QLineEdit(), tr("Sentence"), tr("Type any sentence."))
+        self.field = factory.with_name_and_tip(
+            QLineEdit(), tr("Sentence"), tr("Type any sentence.")
+        )
         self.field.setPlaceholderText(tr("Type a sentence, or click a row of the data."))
         self.field.textEdited.connect(self._try_sentence)
         self.page = RichTextView(tr("The sentence, word by word"))
@@ -146,7 +148,7 @@ class SentenceView(View):
         session = self.session
         snapshot = session.snapshot
         typed = word_influence.with_sentence(snapshot.compiled, snapshot.cells, text)
-        if session.playback.racing:
+        if session.playback.is_playing_fast:
             session.typed = typed
         else:
             session.probe(typed)

@@ -56,12 +56,14 @@ class SeriesView(PlotView):
         self.score = factory.label(style="strong")
         super().__init__(session, self.score)
         self.score.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.score.setIndent(theme.ui(8))
+        self.score.setIndent(theme.control_px(8))
 
-        self.ahead = factory.described(TextField(self._set_length), tr("Values to forecast"))
-        self.ahead.setFixedWidth(theme.ui(52))
+        self.ahead = factory.with_name_and_tip(
+            TextField(self._set_length), tr("Values to forecast")
+        )
+        self.ahead.setFixedWidth(theme.control_px(52))
         tip = tr("Leave out most of the training dates")
-        self.zoom = factory.tool(tr("Zoom in"), self.refresh, tip)
+        self.zoom = factory.tool_button(tr("Zoom in"), self.refresh, tip)
         self.zoom.setCheckable(True)
         name = factory.label(tr("Forecast"), "faint", wrap=False)
         self.corner = factory.container(factory.row(name, self.ahead, self.zoom))
@@ -167,7 +169,7 @@ class SeriesView(PlotView):
 
     def _ring_example(self, rows: _PlottedRows, x: Array, values: Array) -> None:
         """Put a ring on the example that the canvas shows."""
-        row = None if self.session.playback.racing else self.session.snapshot.row
+        row = None if self.session.playback.is_playing_fast else self.session.snapshot.row
         if row is None or row >= rows.end:
             self._example_ring.setData([], [])
         else:

@@ -40,9 +40,9 @@ class TextDialog(DataDialog):
         self.text_form = Choice(lambda is_list: self._recut(is_list=is_list))
         choices = factory.row(
             factory.label(tr("Tokens"), wrap=False),
-            factory.described(self.token_size, tr("Tokens")),
+            factory.with_name_and_tip(self.token_size, tr("Tokens")),
             factory.label(tr("Kind of text"), wrap=False),
-            factory.described(self.text_form, tr("Kind of text")),
+            factory.with_name_and_tip(self.text_form, tr("Kind of text")),
             None,
             spacing=10,
         )

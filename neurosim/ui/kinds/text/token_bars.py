@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from neurosim.language import show_percent, tr
 from neurosim.ui.data.share_bars import paint_share_bar, share_text
 from neurosim.ui.widgets import theme
-from neurosim.ui.widgets.keyboard.pointer import CLICKS
+from neurosim.ui.widgets.keyboard.pointer import CLICK_KEYS
 
 BAR_COUNT = 5
 _ROW_HEIGHT = 19
@@ -61,7 +61,7 @@ class TokenBars(QWidget, theme.Scaled):
         if step := _ARROW_STEPS.get(Qt.Key(event.key())):
             self._cursor = (self._cursor + step) % max(len(self.bars), 1)
             self.update()
-        elif event.key() in CLICKS and self._cursor < len(self.bars):
+        elif event.key() in CLICK_KEYS and self._cursor < len(self.bars):
             self.taken.emit(self._cursor)
         else:
             super().keyPressEvent(event)

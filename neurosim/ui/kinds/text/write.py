@@ -63,14 +63,14 @@ class WriteView(View):
         self.text = QPlainTextEdit(tabChangesFocus=True)
         self.text.setPlaceholderText(tr("Type a start, or press Write on."))
         tip = tr("Put the cursor anywhere to see what could come there.")
-        factory.described(self.text, tr("Text"), tip)
+        factory.with_name_and_tip(self.text, tr("Text"), tip)
 
         self.bars_heading = factory.label(style="faint")
         self.bars_heading.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.bars = TokenBars()
 
         tip = tr("At 0 it takes the likeliest token; higher, it takes more chances.")
-        self.temperature = factory.described(Slider(), tr("Temperature"), tip)
+        self.temperature = factory.with_name_and_tip(Slider(), tr("Temperature"), tip)
         self.temperature.setRange(0, 2 * _SLIDER_STEPS)
         self._temperature_value = factory.label(wrap=False)
         name = factory.label(tr("Temperature"), "faint", wrap=False)
@@ -80,7 +80,7 @@ class WriteView(View):
         self.write_on = factory.button(tr("Write on"), self._start_or_stop, tip)
         tip = tr("Pick the next token at random, by these probabilities")
         self.one_token = factory.button(tr("One token"), self._write_one_token, tip)
-        clear = factory.tool(tr("Clear"), lambda: self._set_text(""), tr("Empty the text"))
+        clear = factory.tool_button(tr("Clear"), lambda: self._set_text(""), tr("Empty the text"))
         buttons = factory.row(self.write_on, self.one_token, None, clear, spacing=4)
 
         self.stages = RichTextView(tr("What it wrote as it learned"))
@@ -114,7 +114,9 @@ class WriteView(View):
     def refresh(self) -> None:
         self._show_next_tokens()
         session = self.session
-        samples = self._samples.until(session.snapshot, with_now=not session.playback.racing)
+        samples = self._samples.until(
+            session.snapshot, with_now=not session.playback.is_playing_fast
+        )
         self.stages.present(samples_html(samples, needs_key=bool(self.text.extraSelections())))
 
     @property
@@ -184,7 +186,7 @@ class WriteView(View):
             typed = generator.as_example(generator.read(self._text_before_cursor()))
         except InputError:
             typed = None
-        if typed and session.playback.racing:
+        if typed and session.playback.is_playing_fast:
             session.typed = typed
         elif typed and (typed != session.typed or session.snapshot.probe is not session.typed):
             last_position = session.snapshot.architecture.sequence_length
@@ -241,7 +243,9 @@ class WriteView(View):
         self._tokens_left -= 1
         # Someone who takes a step through training wants the canvas back.
         position = session.snapshot.position
-        has_stepped = position != self._position_at_last_tick and not session.playback.racing
+        has_stepped = (
+            position != self._position_at_last_tick and not session.playback.is_playing_fast
+        )
         self._position_at_last_tick = position
         can_go_on = can_write(session.snapshot.compiled) and self.bars.bars
         if has_stepped or not (self.isVisible() and can_go_on):

@@ -59,7 +59,7 @@ class Brush(QWidget):
         self._grabbed_row: int | None = None
 
         self.tools = {
-            key: factory.tool(tr(label), partial(self._toggle, key), tr(tip))
+            key: factory.tool_button(tr(label), partial(self._toggle, key), tr(tip))
             for key, (label, tip) in _TOOLS.items()
         }
         for button in self.tools.values():

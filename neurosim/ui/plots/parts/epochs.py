@@ -56,8 +56,8 @@ class EpochsView(PlotView):
         x_range = -EPOCH_MARGIN * last_epoch, (1 + EPOCH_MARGIN) * last_epoch
         self.set_axes(x_range, y_range, tr("epoch"), y_title)
 
-        is_racing_at_end = step >= record.step and self.session.playback.racing
-        self._position_line.setVisible(step > 0 and not is_racing_at_end)
+        is_playing_fast_at_end = step >= record.step and self.session.playback.is_playing_fast
+        self._position_line.setVisible(step > 0 and not is_playing_fast_at_end)
         self._position_line.setPos(step / steps_per_epoch)
 
         if self._changes_marked_for != (record.id, y_range):

@@ -136,7 +136,7 @@ class PointsView(PlotView):
         """Put the ring on a point. It is hidden if there is none, and while training races."""
         is_shown = (
             point is not None
-            and not self.session.playback.racing
+            and not self.session.playback.is_playing_fast
             and bool(np.isfinite(point).all())
         )
         self._ring.setVisible(is_shown)

@@ -50,7 +50,7 @@ class SliceControls(QWidget):
             flat_choice(partial(self._set_axis, axis), name, tr("The input on this axis."))
             for axis, name in enumerate((tr("Horizontal axis"), tr("Vertical axis")))
         ]
-        self.others = factory.tool(
+        self.others = factory.tool_button(
             tr("Other inputs"), self._toggle_sliders, tr("Set the inputs that are on neither axis")
         )
         self.others.setCheckable(True)
@@ -99,27 +99,27 @@ class SliceControls(QWidget):
     def _build_sliders(self, plane: Plane) -> None:
         held = [column for column in varied_columns(plane.examples) if column not in plane.axes]
         grid = QGridLayout()
-        grid.setContentsMargins(theme.ui(8), 0, theme.ui(8), 0)
+        grid.setContentsMargins(theme.control_px(8), 0, theme.control_px(8), 0)
         grid.setVerticalSpacing(0)
         self.sliders = {}
         for row, column in enumerate(held[:_MOST_SLIDERS]):
             values = _slider_values(plane, column)
             name = pretty(plane.examples.data.columns[column])
-            slider = factory.described(Slider(), name)
+            slider = factory.with_name_and_tip(Slider(), name)
             slider.setMaximum(len(values) - 1)
             slider.valueChanged.connect(partial(self._hold_input, column))
             title = factory.label(name, "faint", wrap=False)
-            title.setMaximumWidth(theme.ui(130))
+            title.setMaximumWidth(theme.control_px(130))
             label = factory.label("", "faint", wrap=False)
-            label.setFixedWidth(theme.ui(64))
+            label.setFixedWidth(theme.control_px(64))
             grid.addWidget(title, row, 0)
             grid.addWidget(slider, row, 1)
             grid.addWidget(label, row, 2)
-            grid.setRowMinimumHeight(row, theme.ui(_SLIDER_HEIGHT))
+            grid.setRowMinimumHeight(row, theme.control_px(_SLIDER_HEIGHT))
             self.sliders[column] = _InputSlider(slider, label, values)
         self._slider_area.setWidget(factory.container(grid))
         rows_in_sight = min(len(held), _SLIDERS_IN_SIGHT)
-        self._slider_area.setFixedHeight(theme.ui(_SLIDER_HEIGHT) * rows_in_sight + 2)
+        self._slider_area.setFixedHeight(theme.control_px(_SLIDER_HEIGHT) * rows_in_sight + 2)
 
     def _toggle_sliders(self) -> None:
         self._shown_plane = None

@@ -31,7 +31,7 @@ class FittedCurveView(PointsView):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.by_unit = factory.tool(
+        self.by_unit = factory.tool_button(
             tr("Each unit's share"),
             self.refresh,
             tr("Show what each unit of the last hidden layer adds to the output's sum"),

@@ -51,7 +51,7 @@ class NeuronLine:
     def refresh(self, x_range: Sequence[float], y_range: Sequence[float]) -> list[LegendEntry]:
         """Draw the lines across these ranges of the axes, and return the legend's entries."""
         snapshot = self._session.snapshot
-        is_racing = self._session.playback.racing
+        is_playing_fast = self._session.playback.is_playing_fast
         entries = []
         ends: Array = _NO_POINTS
         old_ends: Array = _NO_POINTS
@@ -59,7 +59,7 @@ class NeuronLine:
         if _has_line(snapshot, self._session.plane):
             ends, text = self._ends_and_equation(snapshot.weights, x_range, y_range)
             old_weights = snapshot.trace.before
-            if not is_racing and (old_weights != snapshot.weights).any():
+            if not is_playing_fast and (old_weights != snapshot.weights).any():
                 old_ends, old_text = self._ends_and_equation(old_weights, x_range, y_range)
                 entries = [
                     LegendEntry(f"{tr('before')}: {old_text}", theme.colours.faint, "dashed"),
@@ -71,7 +71,7 @@ class NeuronLine:
         self.now.setData(*ends.T)
         entries += self._show_true_line(x_range, y_range)
 
-        is_readable = len(ends) > 0 and not is_racing
+        is_readable = len(ends) > 0 and not is_playing_fast
         self.equation.present(text if is_readable else "", ends, self._view.landmarks())
         self._show_handles(ends)
         return entries
@@ -109,7 +109,7 @@ class NeuronLine:
         is_movable = (
             len(self.handle_points) > 0
             and self._session.allows("edit_weights")
-            and not self._session.playback.racing
+            and not self._session.playback.is_playing_fast
         )
         for index, handle in enumerate(self.handles):
             handle.setVisible(is_movable)

@@ -23,7 +23,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import shading, theme
 
 # How many multiplications to spend on the picture.
-_FLOPS_WHILE_RACING = 4e6
+_FLOPS_WHILE_PLAYING_FAST = 4e6
 _FLOPS_AT_REST = 4e8
 
 
@@ -46,17 +46,17 @@ class RegionsView(PointsView):
     def refresh(self) -> None:
         snapshot = self.session.snapshot
         plane = self.session.plane
-        is_racing = self.session.playback.racing
+        is_playing_fast = self.session.playback.is_playing_fast
         x_range = plane.bounds[0]
         y_range = plane.bounds[1] if len(plane.axes) > 1 else (-1, 1)
         self.target_index = min(plane.target, len(snapshot.compiled.targets) - 1)
-        if not is_racing or self._controls_refreshed_for != (snapshot.compiled, plane):
+        if not is_playing_fast or self._controls_refreshed_for != (snapshot.compiled, plane):
             self._controls_refreshed_for = snapshot.compiled, plane
             self.brush.refresh()
             self.slice.refresh()
         self._plot_examples(x_range, y_range)
 
-        side = _grid_side(snapshot.architecture.flops, is_racing)
+        side = _grid_side(snapshot.architecture.flops, is_playing_fast)
         network = plane.respond(snapshot.architecture, snapshot.weights, side)
         notes: list[LegendEntry] = []
         if snapshot.architecture.heads[self.target_index].is_class:
@@ -128,8 +128,8 @@ class RegionsView(PointsView):
             return shade(target.decode(outputs), 0.75), entries
 
 
-def _grid_side(flops_per_example: int, is_racing: bool) -> int:
+def _grid_side(flops_per_example: int, is_playing_fast: bool) -> int:
     """Return how many points along each side of the picture there is time to predict."""
-    budget = _FLOPS_WHILE_RACING if is_racing else _FLOPS_AT_REST
-    largest_side = 52 if is_racing else 130
+    budget = _FLOPS_WHILE_PLAYING_FAST if is_playing_fast else _FLOPS_AT_REST
+    largest_side = 52 if is_playing_fast else 130
     return int(np.clip(np.sqrt(budget / flops_per_example), 24, largest_side))

@@ -52,7 +52,7 @@ class CodePlaneView(PointsView):
         side_layout = factory.column(hint, self.place, self.image, self.table, None)
         side_layout.setStretchFactor(self.table, 100)
         side_panel = factory.container(side_layout)
-        side_panel.setFixedWidth(theme.ui(_SIDE_PANEL_WIDTH))
+        side_panel.setFixedWidth(theme.control_px(_SIDE_PANEL_WIDTH))
 
         self.main_layout.setDirection(QBoxLayout.Direction.LeftToRight)
         self.main_layout.addLayout(factory.row(side_panel, margin=8))

@@ -39,14 +39,14 @@ class EmbeddingView(PlotView):
     rest_seconds = 0.1
 
     def __init__(self, session: Session) -> None:
-        self.search = factory.described(TextField(self._find), tr("Find a token"))
+        self.search = factory.with_name_and_tip(TextField(self._find), tr("Find a token"))
         self.search.setPlaceholderText(tr("Find a token"))
-        self.search.setFixedWidth(theme.ui(130))
+        self.search.setFixedWidth(theme.control_px(130))
         # This label lists the chosen token's neighbours.
         self.listed = factory.label()
         super().__init__(session, self.search, self.listed)
         self.listed.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.listed.setIndent(theme.ui(8))
+        self.listed.setIndent(theme.control_px(8))
         self._neighbour_lines = self.add_line(theme.colours.accent, 1, alpha=0.35)
         self.labels = self.add(_TokenLabels())
         self.enable_keyboard_pointer()

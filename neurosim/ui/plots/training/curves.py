@@ -68,7 +68,7 @@ class ScoresView(EpochsView):
         if len(values) == 1:
             self._first_dot.setData(epochs, values[:, TRAINING])
 
-        shows_best = len(values) >= 3 and not self.session.playback.racing
+        shows_best = len(values) >= 3 and not self.session.playback.is_playing_fast
         best_epoch = snapshot.record.best_epoch if shows_best else None
         self._best_epoch_star.setVisible(bool(best_epoch))
         if best_epoch:
@@ -89,7 +89,7 @@ class LossView(ScoresView):
             self._choose_target, tr("Target"), tr("The loss of all targets together, or of one")
         )
         super().__init__(session, self.target, None)
-        self.log = factory.tool("log", self.refresh, tr("Use a logarithmic scale"))
+        self.log = factory.tool_button("log", self.refresh, tr("Use a logarithmic scale"))
         self.log.setCheckable(True)
         self.corner = self.log
         faint = theme.colours.faint
@@ -149,7 +149,7 @@ class LossView(ScoresView):
     def _score_texts(self, losses: Array, scores: Scores) -> list[str]:
         """Return each set's loss as a text, with its accuracy if the targets are classes."""
         # While training races, trailing zeros are kept so that the legend does not jitter.
-        least_digits = 10 if self.session.playback.racing else 0
+        least_digits = 10 if self.session.playback.is_playing_fast else 0
         accuracies = scores.values[:, ACCURACY]
         texts = []
         for loss, accuracy in zip(losses, accuracies, strict=True):
@@ -288,7 +288,7 @@ class ErrorsView(EpochsView):
             is_estimate = scores.is_estimate
         errors = marked(trn("{n} error", "{n} errors", count), is_estimate)
         if steps_into_epoch and not (
-            compiled.is_perceptron_or_adaline or self.session.playback.racing
+            compiled.is_perceptron_or_adaline or self.session.playback.is_playing_fast
         ):
             return tr("now: {errors}", errors=errors)
         return f"{tr('epoch {n}', n=show_count(epoch))}: {errors}"
@@ -297,7 +297,7 @@ class ErrorsView(EpochsView):
 def _current_scores(session: Session) -> Scores:
     """Return the scores of the weights on screen, or the curves' own while training races."""
     snapshot = session.snapshot
-    if not session.playback.racing:
+    if not session.playback.is_playing_fast:
         return snapshot.scores_at(snapshot.position.step)
     scores = snapshot.record.estimated_scores_at(snapshot.position.step, snapshot.threshold)
     return scores._replace(is_estimate=is_sampled(snapshot.compiled))

@@ -51,7 +51,7 @@ class DescentView(PlotView):
 
     def __init__(self, session: Session, weight_count: int) -> None:
         self.choices = [WeightChoice(session, axis) for axis in range(weight_count)]
-        self.freeze_button = factory.tool(
+        self.freeze_button = factory.tool_button(
             tr("Freeze the others"),
             self._toggle_frozen,
             tr("Let only what is plotted learn, so that the landscape stays still"),
@@ -266,7 +266,7 @@ class CostMapView(DescentView):
     def _grid_side(self) -> int:
         """Return how many values of each weight there is time to try."""
         flops = self.session.snapshot.architecture.flops
-        if flops < 300 and not self.session.playback.racing:
+        if flops < 300 and not self.session.playback.is_playing_fast:
             return 48
         return 24 if flops < 20_000 else 8
 

@@ -144,7 +144,7 @@ class MetricChoice(Choice):
             changed()
 
         super().__init__(choose, flat=True)
-        factory.described(self, tr("Score plotted"), tr("Which score the curves show"))
+        factory.with_name_and_tip(self, tr("Score plotted"), tr("Which score the curves show"))
 
     def offer(self, projects: Sequence[CompiledProject]) -> Metric:
         """List the metrics that any of these projects has, and return the one to plot."""

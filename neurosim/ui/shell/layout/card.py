@@ -40,34 +40,34 @@ class Card(QWidget):
         self.current = ""
         # The user's own pick, to come back to whenever it applies.
         self._wanted = ""
-        # What `review` last saw, so that it does nothing if that has not changed.
+        # What `follow_session` last saw, so that it does nothing if that has not changed.
         self._state: object = None
         self._page: object = None
 
         self.tabs = {
-            pane.key: factory.tool(tr(pane.title), partial(self.open, pane.key), style="tab")
+            pane.key: factory.tool_button(tr(pane.title), partial(self.open, pane.key), style="tab")
             for pane in panes
         }
         for tab in self.tabs.values():
             tab.setCheckable(True)
             tab.setToolTip("")
         self.more = factory.menu_tool(tr("More"), self._fill_more, tr("More views"))
-        self.enlarge = factory.tool(
+        self.enlarge = factory.tool_button(
             "", self.enlarge_clicked.emit, tr("Fill the window with this panel, or go back")
         )
         self.show_enlarged(False)
         self._corner = factory.row(spacing=0)
         parts = (*self.tabs.values(), self.more, None, self._corner)
         head = factory.row(*parts, *([self.enlarge] if can_enlarge else []), spacing=4)
-        head.setContentsMargins(theme.ui(8), 0, theme.ui(4), 0)
+        head.setContentsMargins(theme.control_px(8), 0, theme.control_px(4), 0)
         self._head = factory.container(head, "cardHead")
-        self._head.setFixedHeight(theme.ui(33))
+        self._head.setFixedHeight(theme.control_px(33))
         self._head.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._stack = QStackedLayout()
         column = factory.column(self._head, self._stack, spacing=0, margin=1)
         column.setStretch(1, 1)
         self.setLayout(column)
-        self.setMinimumSize(theme.ui(180), theme.ui(110))
+        self.setMinimumSize(theme.control_px(180), theme.control_px(110))
         for watched in (self._head, *self.tabs.values()):
             watched.installEventFilter(self)
 
@@ -79,7 +79,7 @@ class Card(QWidget):
         """Select a pane's tab: now if the pane applies, and otherwise as soon as it does."""
         self._wanted = key
         self._state = None
-        self.review()
+        self.follow_session()
 
     @contextmanager
     def pictured(self, key: str) -> Iterator[QWidget]:
@@ -107,7 +107,7 @@ class Card(QWidget):
             self.open(self.offered[(self.offered.index(self.current) + tabs) % len(self.offered)])
             focus.enter(self.tabs[self.current])
 
-    def review(self) -> None:
+    def follow_session(self) -> None:
         """Work out which panes apply to the project and the lesson's page, and which is current."""
         session = self._session
         compiled = session.snapshot.record.compiled
@@ -178,7 +178,11 @@ class Card(QWidget):
         """Show the tabs that fit, always with the current one. The rest go in a menu."""
         corner = self.views[self.current].corner if self.current in self.views else None
         beside = [widget for widget in (corner, self.enlarge) if widget and widget.parent()]
-        room = self.width() - theme.ui(16) - sum(widget.sizeHint().width() + 4 for widget in beside)
+        room = (
+            self.width()
+            - theme.control_px(16)
+            - sum(widget.sizeHint().width() + 4 for widget in beside)
+        )
         widths = {key: self.tabs[key].sizeHint().width() + 4 for key in self.offered}
         shown = list(self.offered)
         if sum(widths.values()) > room:

@@ -26,10 +26,11 @@ from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.notice import Notice
 
 # The sizes within each of the four splitters.
-Edges = tuple[tuple[int, ...], ...]
+# The sizes within each of the four splitters.
+SplitterSizes = tuple[tuple[int, ...], ...]
 _HORIZONTAL = Qt.Orientation.Horizontal
 _VERTICAL = Qt.Orientation.Vertical
-# The situation (see `review`) with no lesson and a network of plain vectors.
+# The situation (see `follow_session`) with no lesson and a network of plain vectors.
 _FREE_PLAY = None, False, False, False, False
 # The width that a neuron's drawing and the handout's table need, and the least for a plot.
 _NEURON_WIDTH = 475
@@ -62,14 +63,8 @@ class WindowLayout(QWidget):
     # One card has come to fill the window, or has gone back.
     rearranged = Signal()
 
-    def __init__(
-        self,
-        session: Session,
-        edges:
-        # The sizes within each of the four splitters.
-        Edges = (),
-    ) -> None:
-        """`edges` are the sizes of its splitters outside lessons."""
+    def __init__(self, session: Session, splitter_sizes: SplitterSizes = ()) -> None:
+        """`splitter_sizes` are those that the user has chosen outside lessons."""
         super().__init__()
         self.setObjectName("window")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -78,11 +73,11 @@ class WindowLayout(QWidget):
         self._presenting = False
         # The layout that a presentation shows, and the one that the teacher picked.
         self.slide: SlideLayout | None = None
-        self.picked_slide: SlideLayout | None = None
+        self.picked_slide_layout: SlideLayout | None = None
         # What the cards are laid out for; and, for each situation, the sizes that it was left in.
         self._situation: object = None
-        self._saved_edges: dict[object, Edges] = {_FREE_PLAY: edges}
-        session.changed.connect(self.review)
+        self._saved_splitter_sizes: dict[object, SplitterSizes] = {_FREE_PLAY: splitter_sizes}
+        session.changed.connect(self.follow_session)
         self.cards = {
             name: Card(session, panes, name != "settings") for name, panes in PANES.items()
         }
@@ -97,7 +92,7 @@ class WindowLayout(QWidget):
         layout = factory.column(self.question, self.views, self.diagnoses)
         layout.setStretch(1, 1)
         self._work = factory.container(layout)
-        self.across = _splitter(_HORIZONTAL, {settings: theme.ui(282), self._work: 1060})
+        self.across = _splitter(_HORIZONTAL, {settings: theme.control_px(282), self._work: 1060})
         self.across.setStretchFactor(0, 0)
         self._splitters = self.across, self.views, self.middle, self.right
         self._user_moved_edges = False
@@ -109,21 +104,20 @@ class WindowLayout(QWidget):
             card.enlarge_clicked.connect(partial(self.enlarge, card))
         session.pane_wanted.connect(self.bring_forward)
         session.said.connect(self.notice.show_message)
-        self.review()
+        self.follow_session()
 
     def make_views(self) -> None:
         """Make the views. Under the start screen none is needed, nor the time to import them."""
         self._makes_views = True
-        self.review()
+        self.follow_session()
 
-    def review(self) -> None:
+    def follow_session(self) -> None:
         """Arrange the cards for the session as it is now.
 
-        The cards are reviewed first, so that no view is refreshed for a project that it does not
-        fit.
+        The cards go first, so that no view is refreshed for a project that it does not fit.
         """
         for card in self.cards.values():
-            card.review()
+            card.follow_session()
             if self._makes_views and not card.views:
                 card.front()
         lesson_runner = self._session.lesson_runner
@@ -136,7 +130,7 @@ class WindowLayout(QWidget):
         )
         is_new = self._situation != situation
         if is_new:
-            self._saved_edges = {_FREE_PLAY: self.edges}
+            self._saved_splitter_sizes = {_FREE_PLAY: self.splitter_sizes}
             self._situation = situation
         self._arrange()
         if is_new:
@@ -150,16 +144,16 @@ class WindowLayout(QWidget):
         return [name for name, card in self.cards.items() if card.offered]
 
     @property
-    def edges(self) -> Edges:
+    def splitter_sizes(self) -> SplitterSizes:
         """The splitters' sizes that the user has chosen outside lessons, to be remembered."""
-        self._remember_edges()
-        return self._saved_edges[_FREE_PLAY]
+        self._remember_splitter_sizes()
+        return self._saved_splitter_sizes[_FREE_PLAY]
 
     def present(self, presenting: bool, slide: SlideLayout | None = None) -> None:
         """Start or end a presentation. With no `slide`, each page gets one that suits it."""
-        self._remember_edges()
+        self._remember_splitter_sizes()
         self._presenting = presenting
-        self.picked_slide = slide
+        self.picked_slide_layout = slide
         if slide and self.enlarged:
             self.enlarge(None)
         self._arrange()
@@ -183,7 +177,7 @@ class WindowLayout(QWidget):
             splitter.setOrientation(orientation)
         lesson_runner = self._session.lesson_runner
         width = max(self.window().width(), 1000)
-        settings_width = theme.ui(340 if lesson_runner.editing else 282)
+        settings_width = theme.control_px(340 if lesson_runner.editing else 282)
         settings_width = (
             min(theme.px(340), width // 3)
             if lesson_runner.page and not self.enlarged
@@ -205,7 +199,7 @@ class WindowLayout(QWidget):
             (360, 310) if needs_tall_table else usual_sizes.network_and_tables,
             usual_sizes.plots_in_lesson if lesson_runner.page else (415, 255),
         )
-        saved = self._saved_edges.get(self._situation) or usual
+        saved = self._saved_splitter_sizes.get(self._situation) or usual
         for splitter, sizes, saved_sizes in zip(self._splitters, usual, saved, strict=False):
             splitter.setSizes(
                 list(saved_sizes if len(saved_sizes) == 2 and all(saved_sizes) else sizes)
@@ -256,7 +250,7 @@ class WindowLayout(QWidget):
                 shown = [i for i, size in enumerate(sizes) if size]
                 # The last part has only the edge before it.
                 place = min(shown.index(splitter.indexOf(part)), len(shown) - 2)
-                sizes[shown[place]] += (amount := theme.ui(40) * (across or down))
+                sizes[shown[place]] += (amount := theme.control_px(40) * (across or down))
                 sizes[shown[place + 1]] -= amount
                 splitter.setSizes([max(size, 1) for size in sizes])
                 self._on_edge_moved()
@@ -281,12 +275,12 @@ class WindowLayout(QWidget):
 
     def _on_edge_moved(self) -> None:
         self._user_moved_edges = not (self.slide or self.enlarged)
-        self._remember_edges()
+        self._remember_splitter_sizes()
 
-    def _remember_edges(self) -> None:
+    def _remember_splitter_sizes(self) -> None:
         """Save the splitters' sizes for this situation, if the user chose them."""
         if self._user_moved_edges and not (self.slide or self.enlarged):
-            self._saved_edges[self._situation] = tuple(
+            self._saved_splitter_sizes[self._situation] = tuple(
                 tuple(each.sizes()) for each in self._splitters
             )
 
@@ -335,10 +329,10 @@ class WindowLayout(QWidget):
         before = self.slide
         self.slide = None
         if self._presenting and shown:
-            fits = self.picked_slide and self.picked_slide.cards(shown)
+            fits = self.picked_slide_layout and self.picked_slide_layout.cards(shown)
             self.slide = (
-                self.picked_slide
-                if self.picked_slide and fits
+                self.picked_slide_layout
+                if self.picked_slide_layout and fits
                 else slide_layout.best(self._session, shown)
             )
             shown = self.slide.cards(shown)

@@ -16,8 +16,8 @@ ARROWS = {
     Qt.Key.Key_Up: QPointF(0, -1),
     Qt.Key.Key_Down: QPointF(0, 1),
 }
-# The keys that click.
-CLICKS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
+# The keys that act as a click.
+CLICK_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 # The keys that jump to the next or the previous item.
 JUMPS = {Qt.Key.Key_PageDown: 1, Qt.Key.Key_PageUp: -1}
 # How many pixels an arrow key moves the pointer, without Ctrl and with it.
@@ -66,7 +66,7 @@ class KeyboardPointer(QWidget):
             self._set_button(bool(modifiers & Qt.KeyboardModifier.ShiftModifier))
             step = _FINE_STEP if modifiers & Qt.KeyboardModifier.ControlModifier else _STEP
             self._move(self.place + ARROWS[key] * theme.px(step))
-        elif key in CLICKS:
+        elif key in CLICK_KEYS:
             # End any drag, and then press and release.
             self._set_button(False)
             self._set_button(True)

@@ -15,7 +15,7 @@ from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import preferences
 
 
-class WindowProtocol(QMainWindow):
+class MainWindowBase(QMainWindow):
     """Holds the session and the user's display settings. MainWindow handles its signals."""
 
     # These ask for the start screen, and for the open project in its place.
@@ -30,7 +30,7 @@ class WindowProtocol(QMainWindow):
     # Both are made anew when the language, the theme or the size of type changes.
     window_layout: WindowLayout
     # A strip at the very top, which holds the menu bar's buttons on a Mac.
-    head: QBoxLayout
+    mac_button_strip: QBoxLayout
 
     def __init__(self, open_project: OpenProject) -> None:
         super().__init__()
