@@ -87,7 +87,7 @@ def _with_report(open_project: OpenProject, arguments: Namespace) -> OpenProject
     if arguments.author:
         report = replace(report, author=arguments.author)
     if arguments.words:
-        report = replace(report, words=arguments.words)
+        report = replace(report, text=arguments.words)
     if arguments.part:
         left_out = tuple(part for part in PARTS if part not in arguments.part)
         report = replace(report, left_out=left_out)

@@ -61,7 +61,8 @@ def open_options(arguments: Namespace) -> OpenOptions:
     return OpenOptions(
         settings={flag: text for flag, text in texts.items() if text is not None},
         title=arguments.title,
-        choices=import_choices(arguments, arguments.past),
+        # --past is one of the FLAG_SETTINGS, but it also changes how a series is read.
+        choices=import_choices(arguments, past=texts["past"]),
         text=TextOptions(tokens=arguments.text, is_list=read_yes_or_no(arguments.list)),
         photos=PhotoOptions(
             pixels=arguments.pixels,

@@ -13,7 +13,7 @@ from msgspec import Struct, structs
 
 from neurosim.data.preparation.spelling import place_of
 from neurosim.language import InputError, read_whole, tr, tr_noop
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 # "text" is free text, such as names, which a network does not use. "words" is sentences whose
 # words are counted as inputs.
@@ -271,7 +271,11 @@ def column_at(wanted: str, names: Sequence[str]) -> int:
     index = position(wanted, names)
     if index is None:
         raise InputError(
-            tr("There is no column “{name}”. The columns are {all}.", name=wanted, all=few(names))
+            tr(
+                "There is no column “{name}”. The columns are {all}.",
+                name=wanted,
+                all=first_few(names),
+            )
         )
     return index
 

@@ -138,7 +138,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         return dict(self.read_as.units).get(self.columns[column], "") if self.read_as else ""
 
 
-def pretty(name: str) -> str:
+def textbook_name(name: str) -> str:
     """Return a name as a textbook prints it: x₁ for x1."""
     match = re.fullmatch(r"([xy])([1-9][0-9]*)", name)
     return match[1] + subscript(int(match[2])) if match else name

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neurosim.data.columns import NamedColumns, class_name, pretty
+from neurosim.data.columns import NamedColumns, class_name, textbook_name
 from neurosim.data.noise import normal_noise
 from neurosim.data.options import Augmentation
 from neurosim.data.preparation.inputs import TableInputs, number_sequences
@@ -60,7 +60,7 @@ class Encoder:
                 levels = seen[1:].tolist() if len(seen) == 2 else seen.tolist()
             for code in levels:
                 suffix = "" if np.isnan(code) else f" = {class_name(data, column, code)}"
-                self.names.append(pretty(data.columns[column]) + suffix)
+                self.names.append(textbook_name(data.columns[column]) + suffix)
                 columns.append(column)
                 codes.append(code)
         self.names += data.features

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurosim.language import InputError, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 # The most characters in a formula, and the most levels of nesting.
 LONGEST = 1000
@@ -290,7 +290,7 @@ def _unknown_word_error(word: str, names: tuple[str, ...]) -> InputError:
         tr(
             "“{word}” is not a column, a function or an operator. The columns are {all}.",
             word=word,
-            all=few(names),
+            all=first_few(names),
         )
     )
 

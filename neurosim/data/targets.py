@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from neurosim.data.base import Data
-from neurosim.data.columns import class_name, pretty
+from neurosim.data.columns import class_name, textbook_name
 from neurosim.data.examples import examples_of
 from neurosim.data.preparation.inputs import class_targets, number_targets
 from neurosim.data.rows import Rows, int_if_whole
@@ -84,7 +84,7 @@ class Target:
             return self.at(0).name.rstrip("₁ 1") or "y"
         if len(self.columns) > 1 and not self.is_class:
             return tr("picture")
-        return ", ".join(pretty(self.data.columns[column]) for column in self.columns)
+        return ", ".join(textbook_name(self.data.columns[column]) for column in self.columns)
 
     @property
     def is_class(self) -> bool:
@@ -112,7 +112,7 @@ class Target:
     def classes(self) -> list[str]:
         """The classes' names as they are shown."""
         if len(self.columns) > 1:
-            return [pretty(self.data.columns[column]) for column in self.columns]
+            return [textbook_name(self.data.columns[column]) for column in self.columns]
         if self.words:
             return [token_name(word) for word in self.words]
         return [class_name(self.data, self.columns[0], code) for code in self.codes]

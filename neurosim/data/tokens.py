@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neurosim.data.columns import NamedColumns, pretty
+from neurosim.data.columns import NamedColumns, textbook_name
 from neurosim.data.encoder import Encoder
 from neurosim.data.preparation.inputs import token_sequences
 from neurosim.data.rows import Words, int_if_whole
@@ -90,7 +90,7 @@ class TokenEncoder(Encoder):
         return ()
 
     def _word_inputs(self) -> Sequence[str]:
-        return [pretty(name) for name in self.data.inputs]
+        return [textbook_name(name) for name in self.data.inputs]
 
     def _fit_scale(self) -> None:
         """Do nothing, since a token's number is a name and no quantity."""

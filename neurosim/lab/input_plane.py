@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from neurosim.data.base import Data
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.examples import EncodedExamples
 from neurosim.data.split import TEST
 from neurosim.engine.activations import ACTIVATIONS
@@ -75,7 +75,7 @@ class Plane:
 
     @property
     def names(self) -> list[str]:
-        return [pretty(self.examples.data.columns[axis]) for axis in self.axes]
+        return [textbook_name(self.examples.data.columns[axis]) for axis in self.axes]
 
     @property
     def is_slice(self) -> bool:

@@ -35,7 +35,7 @@ def member_name(member: "ZipInfo") -> str:
     return member.filename
 
 
-def few(items: Sequence[object], most: int = 12) -> str:
+def first_few(items: Sequence[object], most: int = 12) -> str:
     """Return the first items of a list for a message, with … if there are more."""
     texts = [short(str(item)) for item in items[:most]]
     if len(items) > most:

@@ -17,7 +17,7 @@ from neurosim.project.schema.lesson import AnswerTask, ChoiceTask, Page, Written
 from neurosim.project.schema.markbook import StudentWork
 from neurosim.teaching.homework import assignments, paper_questions
 from neurosim.teaching.homework.marker import Marker
-from neurosim.teaching.homework.preparing import prepared
+from neurosim.teaching.homework.preparing import with_short_texts_and_numbering
 from neurosim.teaching.lessons import course, lesson_pages
 from neurosim.teaching.notation.markup import as_plain
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS
@@ -52,7 +52,7 @@ COINCIDENCES = {
 
 @cache
 def lesson(name):
-    return prepared(
+    return with_short_texts_and_numbering(
         course.exercises() if name == "exercises" else project_file.load(course.paths()[name])
     )
 
@@ -172,7 +172,7 @@ def test_a_project_shows_no_other_page_with_the_numbers_asked_for_and_lacks_noth
 
 
 def test_a_copy_of_a_lesson_that_the_last_release_saved_is_handed_out_with_the_short_texts():
-    html = AnswerPage(prepared(released("attention")), ADA).html()
+    html = AnswerPage(with_short_texts_and_numbering(released("attention")), ADA).html()
     assert ("0.7054" in html, "Train" in html, "Softmax" in html) == (False, False, True)
 
 

@@ -14,7 +14,7 @@ from neurosim.data.rows import Numbers, Rows
 from neurosim.data.split import TRAINING, UNUSED, split
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_number, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 
 def read_cell(data: Data, column: int, text: str) -> float:
@@ -27,7 +27,7 @@ def read_cell(data: Data, column: int, text: str) -> float:
         return read_typed(data, column, text) if data.read_as else read_number(text)
     if (place := place_of(word, words)) is not None:
         return place
-    raise InputError(tr("“{text}” is not one of: {known}.", text=text[:40], known=few(words)))
+    raise InputError(tr("“{text}” is not one of: {known}.", text=text[:40], known=first_few(words)))
 
 
 def cell_text(data: Data, column: int, cell: float) -> str:

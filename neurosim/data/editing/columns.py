@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.examples import examples_of
 from neurosim.data.kinds.changing import with_sentence_columns
 from neurosim.data.options import Augmentation
@@ -41,11 +41,15 @@ def without_column(data: Data, name: str) -> Data:
 def renamed(data: Data, old: str, typed: str) -> Data:
     """Give a column the name that was typed, or raise InputError if that is empty or taken."""
     new = tidy(typed)
-    if new in (old, pretty(old)):
+    if new in (old, textbook_name(old)):
         return data
     if not new:
         raise InputError(tr("Give the column a name."))
-    if any(fold(pretty(new)) == fold(pretty(name)) for name in data.columns if name != old):
+    if any(
+        fold(textbook_name(new)) == fold(textbook_name(name))
+        for name in data.columns
+        if name != old
+    ):
         raise InputError(tr("There is a column “{name}” already.", name=new))
     _check_not_in_use(data, old)
     return _with_name_replaced(data, data.rows, old, new)

@@ -44,7 +44,7 @@ from neurosim.data.pictures.data import PictureData, fits_image
 from neurosim.data.rows import Rows, is_binary
 from neurosim.data.table.data import TableData
 from neurosim.language import InputError, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 # A table with fewer rows is used whole for training, with no validation or test rows.
 FEWEST_TO_SPLIT = 30
@@ -221,7 +221,7 @@ def _expand_option_lists(
         tr(
             "“{column}” lists options, and each is an input: {options}.",
             column=names[index],
-            options=few(found.options),
+            options=first_few(found.options),
         )
         for index, found in lists.items()
     ]

@@ -13,7 +13,7 @@ from neurosim.data.photos.sorting import Sorting, sortings_of
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
 from neurosim.language.file_errors import Path
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 # A function that is called with the share done, and may raise to cancel.
 Progress = Callable[[float], None]
@@ -61,7 +61,7 @@ class Album(NamedTuple):
                     "{n} picture is blank, or all one colour: {names}.",
                     "{n} pictures are blank, or all one colour: {names}.",
                     len(blank),
-                    names=few(blank),
+                    names=first_few(blank),
                 )
             )
         return notes
@@ -91,7 +91,7 @@ class Album(NamedTuple):
                     "{n} picture is in no class, and was skipped: {names}.",
                     "{n} pictures are in no class, and were skipped: {names}.",
                     len(unsorted),
-                    names=few(unsorted),
+                    names=first_few(unsorted),
                 )
             )
         return classes, notes

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from neurosim.language import InputError, tr
 from neurosim.language.name_order import natural_key
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 # A photo's folders, from the outermost, and then its file's name.
 Parts = tuple[str, ...]
@@ -78,7 +78,7 @@ def sortings_of(photos: Sequence[Parts]) -> list[Sorting]:
             sortings[0] = sortings[0]._replace(is_plausible=False)
         note = tr(
             "The classes are the subfolders of {folders}. The pictures are split into sets afresh.",
-            folders=few([name for name in sortings[-1].names if _folded(name) in sets]),
+            folders=first_few([name for name in sortings[-1].names if _folded(name) in sets]),
         )
         depth += 1
         folders = subfolders
@@ -125,7 +125,7 @@ def flag_advice(sorting: Sorting, sortings: Sequence[Sorting]) -> str:
     example = min(sorting.names, key=lambda name: _folded(name) in taken)
     return tr(
         "For the classes {classes}, add --classes-like {example}.",
-        classes=few(sorting.names),
+        classes=first_few(sorting.names),
         example=example if re.fullmatch(r"\w[\w.-]*", example) else f'"{example}"',
     )
 

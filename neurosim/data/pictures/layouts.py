@@ -13,11 +13,13 @@ from neurosim.engine.arithmetic import Array
 
 
 def pictures_of(examples: EncodedExamples, rows: Array) -> Array:
-    """Return these rows of the data as pictures, scaled so that the brightest pixel is 1."""
-    data, encoder = examples.data, examples.encoder
-    return pixels_to_pictures(
-        data, encoder.inputs_before_scaling(data.rows.values[rows]) / encoder.brightest
-    )
+    """Return these rows of the data as pictures, in which 1 is full brightness.
+
+    Full brightness is the brightest pixel of the training rows, or 255 for photos.
+    """
+    encoder = examples.encoder
+    pixels = encoder.inputs_before_scaling(examples.data.rows.values[rows])
+    return pixels_to_pictures(examples.data, pixels / encoder.brightest)
 
 
 def pixels_to_pictures(data: NamedColumns, pixels: Array) -> Array:
@@ -25,7 +27,7 @@ def pixels_to_pictures(data: NamedColumns, pixels: Array) -> Array:
 
     Three channels are the red, green and blue of each pixel. Any others are averaged, as ink.
     """
-    maps = pixels.reshape(len(pixels), *data.maps or ())
+    maps = _as_maps(data, pixels)
     if maps.shape[1] == 3:
         return np.moveaxis(maps, 1, -1)
     return maps[:, 0] if maps.shape[1] == 1 else np.asarray(maps.mean(axis=1))
@@ -39,14 +41,18 @@ def as_pixels(pictures: Array) -> Array:
 
 def cells_of(encoder: Encoder, pixels: Array) -> Array:
     """Return rows of cells with these pixels and no labels. One channel fills all the channels."""
-    cells = np.full((len(pixels), len(encoder.fill)), np.nan, np.result_type(pixels, np.float32))
+    shape = (len(pixels), len(encoder.data.columns))
+    cells = np.full(shape, np.nan, np.result_type(pixels, np.float32))
     cells[:, encoder.columns] = np.tile(pixels, len(encoder.columns) // pixels.shape[1])
     return cells
 
 
 def shifted_sideways(data: NamedColumns, pixels: Array, right: int) -> Array:
-    """Return rows of pixels moved `right` pixels to the right. The edge fills the gap."""
-    maps = pixels.reshape(len(pixels), *data.maps or ())
+    """Return rows of pixels moved `right` pixels to the right. The edge fills the gap.
+
+    This serves the drawing pad's Move slider. It plays no part in augmentation.
+    """
+    maps = _as_maps(data, pixels)
     return maps.take(np.arange(maps.shape[-1]) - right, -1, mode="clip").reshape(pixels.shape)
 
 
@@ -54,3 +60,9 @@ def border(pictures: Array) -> Array:
     """Return the pixels along each picture's four edges."""
     edges = pictures[:, 0], pictures[:, -1], pictures[:, :, 0], pictures[:, :, -1]
     return np.concatenate(edges, axis=1)
+
+
+def _as_maps(data: NamedColumns, pixels: Array) -> Array:
+    """Return rows of pixels in the shape (count, channels, height, width)."""
+    assert data.maps is not None
+    return pixels.reshape(len(pixels), *data.maps)

@@ -74,7 +74,7 @@ def assembled(
     content = [blocks.title(title)]
     if form.author:
         content.append(paragraph(form.author, "faint"))
-    content += [paragraph(words) for words in form.words.split("\n\n") if words.strip()]
+    content += [paragraph(part) for part in form.text.split("\n\n") if part.strip()]
     for key in PARTS:
         if key not in form.left_out:
             content += parts.get(key, [])

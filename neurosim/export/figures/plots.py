@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.split import TRAINING, VALIDATION, stratified_sample
 from neurosim.engine.arithmetic import Array, floats
 from neurosim.engine.evaluation import answer, true_classes
@@ -88,7 +88,7 @@ def regions_figure(compiled: CompiledProject, weights: Array) -> str:
         shades = np.digitize(values, edges[1:-1])
         _fill_squares(figure, axes.area, np.where(is_known, shades, -1), _SHADES)
         marks = [0] * len(points)
-    axes.draw_grid([pretty(data.columns[column]) for column in columns], squares=0)
+    axes.draw_grid([textbook_name(data.columns[column]) for column in columns], squares=0)
     for point, mark in zip(floats(points).tolist(), marks, strict=True):
         draw_mark(figure, axes.at(*point), mark, 3.2 if len(points) < 30 else 1.8)
     return figure.svg(tr("Regions"))

@@ -1,4 +1,4 @@
-"""Handing an assignment out: one new folder with its forms, its key and the teacher's original."""
+"""Handing an assignment out: a new folder with the students' copies, the key and the original."""
 
 import os
 import random
@@ -22,7 +22,7 @@ from neurosim.project.schema.document import Project
 from neurosim.project.schema.markbook import Markbook, StudentWork, check_class_size
 from neurosim.teaching.homework import assignments, class_lists
 from neurosim.teaching.homework.mark_scales import scale_of
-from neurosim.teaching.homework.preparing import prepared
+from neurosim.teaching.homework.preparing import with_short_texts_and_numbering
 
 
 class HandoutOptions(NamedTuple):
@@ -31,11 +31,11 @@ class HandoutOptions(NamedTuple):
     names: Sequence[str] = ()
     # Without names, this many different papers are made.
     copies: int = 25
-    # These are the forms to make: project files, PDFs and web pages.
+    # These are the formats to make: project files, PDFs and web pages.
     projects: bool = True
     paper: bool = True
     pages: bool = True
-    # A form may give the formulas and the lesson's texts, and have a copy in large print.
+    # A student's copy may give the formulas and the lesson's texts, and come in large print too.
     formulas: bool = True
     texts: bool = True
     large: bool = False
@@ -52,6 +52,7 @@ class HandoutOptions(NamedTuple):
         return student if self.names else tr("Sheet {n}", n=student)
 
     def form(self, original: Project, work: StudentWork, is_large: bool = False) -> AssignmentForm:
+        """Return the form that one student fills in on paper, with that student's numbers."""
         return AssignmentForm(original, work, self.formulas, is_large, self.texts)
 
     def paper_of(self, form: AssignmentForm) -> Sheet:
@@ -75,8 +76,9 @@ def hand_out(
 
     Return the path of the teacher's original, and that original with its class list.
     """
+    # A trial copy raises InputError, before anything is written, if the lesson cannot be homework.
     assignments.handout(original)
-    original = prepared(original)
+    original = with_short_texts_and_numbering(original)
     if not (options.projects or options.paper or (options.pages and options.names)):
         raise InputError(tr("Choose at least one form. Web pages need the class list."))
     title = file_name(assignments.title_of(original))
@@ -120,6 +122,7 @@ def _write_files(
     if options.projects or (options.pages and works):
         make_folder(folder)
     if options.projects:
+        # The draw is the random number that, with the name typed later, seeds the exercises.
         anyone = StudentWork(draw=class_lists.first_draw(original, options.seed))
         project_file.save(
             assignments.handout(original, anyone, options.formulas),

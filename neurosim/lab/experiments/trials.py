@@ -15,8 +15,9 @@ from neurosim.project.schema.document import Project
 from neurosim.project.settings.catalogue import FLAG_SETTINGS, TRIAL_SETTINGS, apply_flag
 
 MOST_VALUES = 100
-# Trying one of the first may leave no hidden layer, and then the second have nothing to set.
+# A value of one of these may leave the network with no hidden layer.
 _SETTINGS_THAT_REMOVE_LAYERS = ("hidden", "layers", "rule")
+# These are then skipped, since they have nothing to set.
 _SETTINGS_OF_HIDDEN_LAYERS = ("width", "activation", "dropout")
 
 # The texts of the values to try, by the name of each setting's flag. A value may bring its own
@@ -135,8 +136,10 @@ def candidates(project: Project, trials: Trials, most: int, sample: int = 0) -> 
     for indexes in combinations:
         texts = {name: trials[name][index] for name, index in zip(trials, indexes, strict=True)}
         made.append(_candidate(project, texts))
-    structures = {candidate.project.network.is_dense_chain for candidate in made}
-    if len(structures) > 1 and "model" not in trials:
+    # Changing the number of layers rebuilds the network as a chain of dense layers. If only some
+    # candidates lost their skips or their other kinds of layer, the comparison would be unfair.
+    are_dense_chains = [candidate.project.network.is_dense_chain for candidate in made]
+    if any(are_dense_chains) and not all(are_dense_chains) and "model" not in trials:
         raise InputError(
             tr(
                 "Another number of layers would drop this network's skips, sums and "
@@ -169,6 +172,7 @@ def _candidate(project: Project, texts: dict[str, str]) -> Candidate:
             continue
         value, at_sign, rate = texts[name].partition("@")
         try:
+            # `is_fresh` matters only for the epochs: the rate's schedule is fitted to them.
             project = apply_flag(project, name, value, is_fresh=True)
             if at_sign:
                 project = apply_flag(project, "rate", rate)

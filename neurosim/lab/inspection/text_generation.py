@@ -18,7 +18,7 @@ from neurosim.engine.arithmetic import Array
 from neurosim.engine.network import Network
 from neurosim.engine.seeded_random import RandomStream, SeededRandom
 from neurosim.language import InputError, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 from neurosim.project.compiling.compiled_project import CompiledProject
 
 USUAL_TEMPERATURE = 0.8
@@ -67,7 +67,7 @@ class TextGenerator:
         ]
         if unknown:
             raise InputError(
-                tr("The network has never met these tokens: {tokens}", tokens=few(unknown))
+                tr("The network has never met these tokens: {tokens}", tokens=first_few(unknown))
             )
         return [self._index_of[piece] for piece in pieces]
 

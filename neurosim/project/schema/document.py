@@ -1,5 +1,7 @@
 """The project, as an immutable value. The fields of these records are keys of the file.
 
+A field with `field(name=...)` is saved under that name.
+
 `project/editing` makes changed copies of a project, `project/compiling` prepares one for the
 engine, and `project/files` reads and writes it.
 """
@@ -82,8 +84,8 @@ class ExperimentResult(Record, frozen=True):
     findings: tuple[Numbers, ...]
     seconds: float = 0
     finished: bool = True
-    # See `SavedExperiment.page`.
-    page: tuple[str, ...] = ()
+    # See `SavedExperiment.page_compare`.
+    page_compare: tuple[str, ...] = field(default=(), name="page")
     # Its accuracies were measured at this threshold.
     threshold: Cutoff = 0.5
 
@@ -95,8 +97,9 @@ class SavedExperiment(Record, frozen=True):
     typed: tuple[tuple[str, str], ...] = ()
     counts: tuple[tuple[str, int], ...] = ()
     outcomes: Annotated[tuple[ExperimentResult, ...], Meta(max_length=100)] = ()
-    # If a lesson's page filled the form in, that page's `compare`. Each page has its own outcome.
-    page: tuple[str, ...] = ()
+    # If a lesson's page filled the form in, what that page compares, such as "rate=0.1,1". Each
+    # page has its own outcome.
+    page_compare: tuple[str, ...] = field(default=(), name="page")
 
 
 class TestScore(Record, frozen=True):
@@ -115,7 +118,8 @@ class ReportForm(Record, frozen=True):
     """The author's choices for a report: a name, some text, and which parts it has."""
 
     author: str = ""
-    words: str = ""
+    # The author's own paragraphs, separated by blank lines.
+    text: str = field(default="", name="words")
     left_out: tuple[ReportPart, ...] = ()
     # The panes that it has as figures.
     views: tuple[str, ...] = ()
@@ -131,6 +135,7 @@ class Project(Record, frozen=True):
     training: Training = Training()
     conventions: Conventions = Conventions()
     notation: Notation = Notation()
+    # How fast Train runs in the window, and how much one press of Step does.
     view: PlaybackSettings = PlaybackSettings()
     # Of two classes: the probability from which the answer is the second. Training ignores it.
     threshold: Cutoff = 0.5
@@ -152,6 +157,7 @@ class Project(Record, frozen=True):
 
 
 # The fields of a project that hold results. No edit and no undo takes them away.
+# `test_opened` is not among them, since undoing back to data with other columns does restore it.
 FINDINGS = ("test_scores", "race", "tuning", "report", "marks")
 
 

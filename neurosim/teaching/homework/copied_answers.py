@@ -14,7 +14,7 @@ import numpy as np
 from neurosim.data.preparation.spelling import fold
 from neurosim.engine.arithmetic import Array
 from neurosim.language import read_number, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 from neurosim.project.schema.lesson import Lesson, WrittenTask
 from neurosim.teaching.exercises.checking import agrees, plain_number
 from neurosim.teaching.exercises.wrong_rules import Finding
@@ -154,4 +154,6 @@ def _best_fitting_classmates(
 def _names_of_others(students: Sequence[StudentAnswers], student: int, group: Iterable[int]) -> str:
     """Return the names in a group as a short list in words, leaving out the student's own."""
     names = dict.fromkeys(students[index].name for index in group)
-    return few([name for name in names if name != students[student].name], _MOST_NAMES_IN_NOTE)
+    return first_few(
+        [name for name in names if name != students[student].name], _MOST_NAMES_IN_NOTE
+    )

@@ -239,4 +239,4 @@ def _score(
     points = None
     if hand_in is not None and answer.share is not None:
         points = round(answer.share * most, 2)
-    return Score(answer, points, counts=True, award=award, is_kept=answer.share != todays_share)
+    return Score(answer, points, counts=True, award=award, is_outdated=answer.share != todays_share)

@@ -11,7 +11,7 @@ from neurosim.teaching.lessons.questions import Question, all_questions
 from neurosim.teaching.migrations.short_texts import with_shipped_short_texts
 
 
-def prepared(original: Project) -> Project:
+def with_short_texts_and_numbering(original: Project) -> Project:
     """Return the original as it is handed out and kept for marking. Its digest does not change."""
     lesson = with_shipped_short_texts(lesson_of(original), course.shipped(), page_digest)
     return _with_question_numbers(replace(original, lesson=lesson))

@@ -2,6 +2,9 @@
 
 `marker.py` builds it from the markbook. The marking window, the workbook, the feedback sheets and
 `neurosim mark` show it. It is never saved.
+
+A lesson that ships with neurosim may differ between releases. Each such version is an "edition",
+and each edition that students answered has a register of its own.
 """
 
 from collections import Counter
@@ -23,8 +26,8 @@ class Score(NamedTuple):
     counts: bool
     # The teacher's own points and comment; or an empty award, ready to be filled in.
     award: Award
-    # Its points are those on record, and marking it again would give others.
-    is_kept: bool = False
+    # Whether its points are those recorded at the first marking, and today's rules give others.
+    is_outdated: bool = False
 
     @property
     def is_unread(self) -> bool:
@@ -42,10 +45,11 @@ class RegisterRow(NamedTuple):
     scores: tuple[Score, ...] = ()
     mark: float | None = None
     # The teacher's own final mark, and comment.
-    award: Award = Award("")
+    award: Award = Award(student="")
     # What the teacher should know. They may name other students.
     notes: tuple[str, ...] = ()
-    # The same in a word or two each, for a narrow column.
+    # The kinds of those notes, a word or two each, for a narrow column. Each kind appears once,
+    # and the routine ones come last.
     labels: tuple[str, ...] = ()
     # All of the student's hand-ins, from the earliest, whether or not they count.
     versions: tuple[HandIn, ...] = ()

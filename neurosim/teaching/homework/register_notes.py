@@ -43,7 +43,7 @@ class RegisterNotes:
         return row._replace(
             notes=tuple(note.text for note in notes),
             labels=tuple(sorted(labels, key=lambda label: label in routine)),
-            is_outdated=bool(would_be_refused) or any(score.is_kept for score in row.scores),
+            is_outdated=bool(would_be_refused) or any(score.is_outdated for score in row.scores),
         )
 
     def _objection(self, row: RegisterRow) -> str:
@@ -79,7 +79,7 @@ class RegisterNotes:
         if left_out := [score.answer.number for score in row.scores if not score.counts]:
             text = tr("Marked without {all}.", all=", ".join(left_out))
             yield _RowNote(tr("Fewer questions."), text)
-        if kept := [score.answer.number for score in row.scores if score.is_kept]:
+        if kept := [score.answer.number for score in row.scores if score.is_outdated]:
             text = tr(
                 "The points on record for {all} stand. Marking again would give others.",
                 all=", ".join(kept),

@@ -1,4 +1,8 @@
-"""The explanations and the exported code for a convolution."""
+"""The explanations and the exported code for a convolution.
+
+A "position" is where the window stands, and so a cell of the output's map. A "place" is a cell
+within the window. Both are counted in reading order.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar
@@ -91,7 +95,9 @@ class ConvolutionExplainer(LayerExplainer):
         self, trace_view: TraceView, layer: int, origin: UnitAddress, example: int
     ) -> Derivation:
         spec = _spec_of(trace_view, layer)
-        channel = origin.unit * spec.input_shapes[0][0] // spec.widths[0]
+        # The source's cells are numbered map by map, with a map for each channel.
+        _, height, width = spec.input_shapes[0]
+        channel = origin.unit // (height * width)
         terms = []
         for column in range(spec.columns):
             for position, place in spec.windows_over(origin.unit):

@@ -13,7 +13,7 @@ from functools import cached_property
 from html import escape
 from typing import Any, Literal, NamedTuple, get_args
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.tokens import token_name
 from neurosim.engine.layers import INPUTS
 from neurosim.engine.layers.spec import cell_in
@@ -242,7 +242,7 @@ class NotationFormatter:
     def column_name(self, name: str) -> str:
         """Return a data column's name as shown. A target called y takes the target's symbol."""
         is_target = name == "y" and name in self.compiled.project.data.targets
-        return self.target if is_target else pretty(name)
+        return self.target if is_target else textbook_name(name)
 
     def layer_name(self, layer: int) -> str:
         """Return a layer's title, such as "Input" or "Hidden 2"."""

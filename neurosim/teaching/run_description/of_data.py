@@ -1,6 +1,6 @@
 """How a run's data was made, split and prepared."""
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.datasets.builtin import DATA_SETS
 from neurosim.data.datasets.generators import GENERATORS
 from neurosim.data.split import UNUSED
@@ -68,7 +68,7 @@ def _categories(segment: RunSegment) -> str:
     data = segment.data
     inputs = {*data.inputs} - {*data.sentences}
     names = [name for k, name in enumerate(data.columns) if name in inputs and data.is_category(k)]
-    return listed([*map(pretty, names)])
+    return listed([*map(textbook_name, names)])
 
 
 def _scaling(segment: RunSegment) -> str:
@@ -122,7 +122,7 @@ DATA_SETTINGS = (
     DescribedSetting(
         tr_noop("Columns left out"),
         ("Data.ignored",),
-        lambda segment: listed([*map(pretty, segment.data.ignored)]),
+        lambda segment: listed([*map(textbook_name, segment.data.ignored)]),
         is_detail=True,
     ),
     DescribedSetting(tr_noop("Examples"), ("Data.split",), _examples, is_detail=True),

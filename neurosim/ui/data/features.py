@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.language import tr
 from neurosim.ui.state.commands.data_edits import change_data
 from neurosim.ui.state.session import Session
@@ -87,7 +87,7 @@ class Features(QWidget):
 
 def _name_in_formula(column: str) -> str:
     """Return a column's name, in quotes if it would otherwise be read as a number."""
-    name = pretty(column)
+    name = textbook_name(column)
     return f'"{name}"' if name[:1].isdigit() else name
 
 

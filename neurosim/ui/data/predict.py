@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from neurosim.data.base import Data
-from neurosim.data.columns import class_name, pretty
+from neurosim.data.columns import class_name, textbook_name
 from neurosim.data.editing.cells import cell_text, read_cell, with_typed_word
 from neurosim.data.rows import Rows, Words
 from neurosim.lab.input_plane import varied_columns
@@ -92,7 +92,7 @@ class PredictView(View):
         self.fields = {column: self._make_field(data, column) for column in columns}
         rows = []
         for column, field in self.fields.items():
-            name = pretty(data.columns[column])
+            name = textbook_name(data.columns[column])
             unit = data.unit(column)
             rows.append(labelled(f"{name} ({unit})" if unit else name, field))
         self._form.setWidget(factory.container(factory.column(*rows, None)))

@@ -6,7 +6,7 @@ all the groups together is shaded, since the overall score would hide it.
 
 from itertools import islice
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.targets import Target
 from neurosim.lab.evaluation.metrics import (
     ClassCounts,
@@ -80,7 +80,7 @@ class GroupsView(View):
             data.columns[column]: column for column in grouping_columns(data)[:_MOST_COLUMNS_LISTED]
         }
         chosen = self._wanted if self._wanted in columns else next(iter(columns))
-        self.column.present({name: pretty(name) for name in columns}, chosen)
+        self.column.present({name: textbook_name(name) for name in columns}, chosen)
         return columns[chosen]
 
     def _choose_column(self, name: str) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.lab.evaluation.metrics import SHUFFLES, importances
 from neurosim.language import show, tr
 from neurosim.ui.state.session import Session
@@ -66,7 +66,9 @@ class ImportanceView(View):
                 "Typical error gained when that input is shuffled among {n} examples.", n=count
             )
         names = self.session.project.data.columns
-        entries = [(pretty(names[column]), value * scale) for column, value in by_column.items()]
+        entries = [
+            (textbook_name(names[column]), value * scale) for column, value in by_column.items()
+        ]
         self.bars.present(sorted(entries, key=lambda entry: -entry[1]), digits)
         self.caption.setText(caption)
 

@@ -119,7 +119,7 @@ class ExperimentState(QObject, Generic[AnyJob]):
 
         If that page has filled it in already, the student's changes are left alone.
         """
-        if compare == self._saved.page:
+        if compare == self._saved.page_compare:
             return
         self.stop()
         trials = []
@@ -131,7 +131,7 @@ class ExperimentState(QObject, Generic[AnyJob]):
             else:
                 trials.append(f"{name}={value}")
         self.preset(trials, **numbers)
-        self._save(page=compare)
+        self._save(page_compare=compare)
 
     def start(self, job: AnyJob) -> None:
         """Start a job, after stopping any earlier one and pausing the project's own training."""
@@ -174,7 +174,7 @@ class ExperimentState(QObject, Generic[AnyJob]):
             self.changed.emit()
             return
         self._poll_timer.stop()
-        result = replace(job.outcome(), page=self._saved.page)
+        result = replace(job.outcome(), page_compare=self._saved.page_compare)
         saved_results = self._saved.outcomes
         if result.findings:
             self._result = result
@@ -192,7 +192,7 @@ class ExperimentState(QObject, Generic[AnyJob]):
 
     def _is_for(self, result: ExperimentResult, data: Data) -> bool:
         """Return whether a result was found on this data, and for the lesson's current page."""
-        return result.page == self._saved.page and is_alike(result.data, data)
+        return result.page_compare == self._saved.page_compare and is_alike(result.data, data)
 
     def _stop_if_data_changed(self) -> None:
         data = self._session.project.data

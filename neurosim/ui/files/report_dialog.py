@@ -49,7 +49,7 @@ class ReportDialog(QDialog):
         }
         self.title = title_field(session)
         self.author = factory.with_name_and_tip(QLineEdit(form.author), tr("Your name"))
-        self.words = factory.with_name_and_tip(QPlainTextEdit(form.words), tr("Your words"))
+        self.words = factory.with_name_and_tip(QPlainTextEdit(form.text), tr("Your words"))
         self.words.setTabChangesFocus(True)
         self.words.setPlaceholderText(tr("What you tried, what you found, and why"))
         self.boxes = {}
@@ -115,7 +115,7 @@ class ReportDialog(QDialog):
         )
         form = ReportForm(
             author=self.author.text(),
-            words=self.words.toPlainText(),
+            text=self.words.toPlainText(),
             left_out=tuple(unticked),
             views=tuple(self._figures),
         )

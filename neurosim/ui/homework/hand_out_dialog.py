@@ -16,7 +16,7 @@ from neurosim.language import InputError, read_whole, tr
 from neurosim.project.files import privacy
 from neurosim.project.schema.document import Project
 from neurosim.teaching.homework import assignments, class_lists, paper_questions
-from neurosim.teaching.homework.preparing import prepared
+from neurosim.teaching.homework.preparing import with_short_texts_and_numbering
 from neurosim.teaching.lessons import lesson_pages
 from neurosim.ui.files.class_list import ClassList
 from neurosim.ui.files.documents import Documents
@@ -38,7 +38,7 @@ class HandOutDialog(QDialog):
         """Raises InputError for a lesson that cannot be handed out."""
         original = session.project
         self._privacy_warning = privacy.project_warning(assignments.handout(original))
-        self._prepared = prepared(original)
+        self._prepared = with_short_texts_and_numbering(original)
         notes = paper_questions.handing_notes(self._prepared)
         super().__init__(parent)
         self.setWindowTitle(tr("Hand out"))

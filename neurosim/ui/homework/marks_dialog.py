@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QStackedWidget, QWidget
 from neurosim.export.homework.feedback import feedback_paths, write_feedback
 from neurosim.export.spreadsheets.registers import write_register
 from neurosim.language import tr, trn
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 from neurosim.project.files import project_file
 from neurosim.project.files.folders import file_name
 from neurosim.teaching.homework import assignments
@@ -172,7 +172,7 @@ class MarksDialog(QDialog):
         question = tr(
             "These marks were given by earlier rules, and today's would change them: {names}. "
             "Mark them again? The points that you typed stay.",
-            names=few(changing),
+            names=first_few(changing),
         )
         if dialogs.confirm(self, question, tr("Mark again")):
             self.marking.mark_again()

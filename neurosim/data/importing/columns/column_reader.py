@@ -22,7 +22,7 @@ from neurosim.data.preparation import notations
 from neurosim.data.preparation.cells import DATE, MISSING, is_number
 from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.language import InputError, show, tr
-from neurosim.language.user_text import few, short
+from neurosim.language.user_text import first_few, short
 
 Floats = NDArray[np.float64]
 
@@ -105,7 +105,7 @@ class ColumnReader:
             tr(
                 "“{text}” was taken as a missing value in: {columns}.",
                 text=text,
-                columns=few(names),
+                columns=first_few(names),
             )
             for text, names in self._taken_as_missing.items()
         ]
@@ -227,7 +227,7 @@ class ColumnReader:
                 tr(
                     "In column “{column}” these spellings are one category: {words}.",
                     column=cells.name,
-                    words=few(merged),
+                    words=first_few(merged),
                 )
             )
         return ColumnValues(kind, values, tuple(words))
@@ -293,7 +293,7 @@ class ColumnReader:
             tr(
                 "In column “{column}”, these are read as numbers: {pairs}.",
                 column=cells.name,
-                pairs=few(pairs, 4),
+                pairs=first_few(pairs, 4),
             )
         )
 

@@ -14,7 +14,7 @@ from neurosim.data.importing.columns.sentinels import Floats, likely_sentinels
 from neurosim.data.preparation.cells import parse_number
 from neurosim.data.preparation.spelling import tidy
 from neurosim.language import show, show_full, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 
 class OddCells(NamedTuple):
@@ -107,7 +107,7 @@ class ImportQuestions:
         first, *others = (self._names[odd.column] for odd in found)
         parts = [found[0].message(first)]
         if others:
-            parts.append(tr("The same goes for: {columns}.", columns=few(others)))
+            parts.append(tr("The same goes for: {columns}.", columns=first_few(others)))
         parts.append(tr("Correct the file, or choose how to read it."))
         names = [self._names_in_flags[odd.column] for odd in found]
         answers = [
@@ -144,7 +144,7 @@ class ImportQuestions:
                 "{value} lies far from all other values in: {columns}. "
                 "Does it stand for a missing value?",
                 value=show(value),
-                columns=few([self._names[column] for column in places]),
+                columns=first_few([self._names[column] for column in places]),
             )
             missing = per_column if value in real_elsewhere else [word]
             answers = (

@@ -10,7 +10,7 @@ from neurosim.data.importing.columns.column_reader import ColumnSummary
 from neurosim.data.importing.columns.renamed_targets import renamed_targets
 from neurosim.data.importing.columns.survey import ColumnSurvey
 from neurosim.language import tr, trn
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 
 def table_notes(
@@ -36,17 +36,20 @@ def _target_notes(
 ) -> Iterator[str]:
     targets = _with_role(columns, "target")
     yield trn(
-        "The target is {names}.", "The targets are {names}.", len(targets), names=few(data.targets)
+        "The target is {names}.",
+        "The targets are {names}.",
+        len(targets),
+        names=first_few(data.targets),
     )
     if len(targets) == 1 and not choices.targets and (group := _one_hot_group(data, targets[0])):
         yield tr(
             "The columns {names} look like one category, one-hot encoded. "
             "If they are, make them all targets.",
-            names=few(group),
+            names=first_few(group),
         )
     for index in targets:
         if lone := _lone_classes(data, index):
-            yield tr("Only one row has the class {names}: is it misspelt?", names=few(lone))
+            yield tr("Only one row has the class {names}: is it misspelt?", names=first_few(lone))
 
 
 def _column_notes(
@@ -58,12 +61,15 @@ def _column_notes(
     unusable = sorted(survey.unusable - survey.stated_roles.keys())
     if ignored := [columns[i].name for i in unusable if columns[i].role == "ignored"]:
         yield tr(
-            "Ignored as identifiers, dates, free text or nearly empty: {names}.", names=few(ignored)
+            "Ignored as identifiers, dates, free text or nearly empty: {names}.",
+            names=first_few(ignored),
         )
     if not inputs:
         yield tr("No column is left as an input: a network needs at least one.")
     if same := [columns[i].name for i in survey.constant if columns[i].role != "ignored"]:
-        yield tr("The same value in every row, so nothing to learn: {names}.", names=few(same))
+        yield tr(
+            "The same value in every row, so nothing to learn: {names}.", names=first_few(same)
+        )
     if lost := int(np.isnan(data.rows.values[:, targets]).any(axis=1).sum()):
         yield trn(
             "{n} row has no target, and is left out of training.",
@@ -75,7 +81,7 @@ def _column_notes(
             "{n} missing input will be filled in from the training rows: {names}.",
             "{n} missing inputs will be filled in from the training rows: {names}.",
             sum(column.missing for column in gaps),
-            names=few([f"{column.name} ({column.missing})" for column in gaps]),
+            names=first_few([f"{column.name} ({column.missing})" for column in gaps]),
         )
 
 
@@ -84,16 +90,16 @@ def _training_notes(data: Data, giveaways: Sequence[str]) -> Iterator[str]:
     if not data.split[1]:
         yield tr("The table is too small to split, so every row is used for training.")
     if data.sentences:
-        yield tr("Read as words, which are counted: {names}.", names=few(data.sentences))
+        yield tr("Read as words, which are counted: {names}.", names=first_few(data.sentences))
     if giveaways:
         yield tr(
             "Left out, because it gives the answer away under another name: {names}.",
-            names=few(giveaways),
+            names=first_few(giveaways),
         )
     if remaining := renamed_targets(data):
         yield tr(
             "The score will say nothing, since the answer stands in the inputs: {names}.",
-            names=few(remaining),
+            names=first_few(remaining),
         )
     if data.by_time:
         yield tr("The rows are put in the order of their dates, and the latest are held out.")

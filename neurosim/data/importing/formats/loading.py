@@ -17,7 +17,7 @@ from neurosim.data.text.data import MOST_LETTERS, too_long_error
 from neurosim.data.text.prose import seems_prose
 from neurosim.language import InputError, tr
 from neurosim.language.file_errors import cannot_open
-from neurosim.language.user_text import few, text_of
+from neurosim.language.user_text import first_few, text_of
 
 # A file's sheets, by name. Text has one sheet, whose name is empty.
 Source = Mapping[str, CellGrid]
@@ -114,7 +114,7 @@ def choose_sheet(source: Source, choices: ImportChoices) -> str:
                 tr(
                     "There is no sheet “{name}”. The sheets are {all}.",
                     name=choices.sheet,
-                    all=few(names),
+                    all=first_few(names),
                 )
             )
         return names[index]

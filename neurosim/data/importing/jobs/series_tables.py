@@ -16,7 +16,7 @@ from neurosim.data.rows import Rows, int_if_whole
 from neurosim.data.series.data import series_of
 from neurosim.engine.arithmetic import Array
 from neurosim.language import show_count, tr, trn
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 
 def series_from(survey: ColumnSurvey, job: TimeJob, past: int | None) -> tuple[Data, list[str]]:
@@ -54,7 +54,7 @@ def series_from(survey: ColumnSurvey, job: TimeJob, past: int | None) -> tuple[D
     notes += _date_notes(dates)
     notes += _step_notes(dates.times[has_time], values, bool(dates.orders))
     if job.unused:
-        names = few([survey.names[index] for index in job.unused])
+        names = first_few([survey.names[index] for index in job.unused])
         notes.append(tr("These columns are left out: {names}.", names=names))
     return replace(data, read_as=read_as), notes
 

@@ -24,7 +24,7 @@ from neurosim.data.preparation.spelling import fold, place_of
 from neurosim.data.rows import Rows
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, tr, trn
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 
 class NewExamples(NamedTuple):
@@ -191,7 +191,7 @@ def _column_places(table: TableRegion, data: Data) -> dict[str, int]:
                 "{inputs}: {names}.",
                 count=len(table.columns),
                 inputs=len(data.inputs),
-                names=few(data.inputs),
+                names=first_few(data.inputs),
             )
         )
     exact = {name: index for index, name in enumerate(table.names)}
@@ -206,8 +206,8 @@ def _column_places(table: TableRegion, data: Data) -> dict[str, int]:
         raise InputError(
             tr(
                 "The network needs columns that the file lacks: {absent}. The file has {names}.",
-                absent=few(absent),
-                names=few(table.names),
+                absent=first_few(absent),
+                names=first_few(table.names),
             )
         )
     return {name: index for name, index in places.items() if index >= 0}

@@ -18,7 +18,7 @@ from neurosim.data.preparation.cells import UNIT, usual_unit
 from neurosim.data.preparation.date_parts import split_date
 from neurosim.data.preparation.spelling import fold
 from neurosim.language import InputError, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 # The header is looked for among this many rows.
 TOP_ROWS = 200
@@ -182,7 +182,7 @@ def _header_or_example(grid: CellGrid, row: int) -> Ambiguous:
     question = tr(
         "Line {line} ({cells}) could be the names of the columns or an example. Which is it?",
         line=grid.lines[row],
-        cells=few([cell for cell in grid.row(row) if cell], 6),
+        cells=first_few([cell for cell in grid.row(row) if cell], 6),
     )
     answers = (
         ImportAnswer(tr("Names of the columns"), "--header", "yes"),

@@ -11,7 +11,7 @@ from neurosim.data.importing.layout.table_region import TableRegion
 from neurosim.data.preparation.cells import parse_number
 from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.language import InputError, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 
 def with_groups_filled(table: TableRegion, choices: ImportChoices) -> TableRegion:
@@ -86,7 +86,7 @@ def filter_rows(
                 "No row has “{value}” in “{column}”. It has {known}.",
                 value=value,
                 column=table.names[index],
-                known=few(list(texts.values())),
+                known=first_few(list(texts.values())),
             )
             raise InputError(message)
         note = tr(

@@ -34,7 +34,7 @@ from neurosim.data.importing.layout.total_rows import summary_rows
 from neurosim.data.preparation.spelling import fold, tidy
 from neurosim.data.sentences.detecting import are_sentences
 from neurosim.language import InputError, tr, trn
-from neurosim.language.user_text import few, short
+from neurosim.language.user_text import first_few, short
 
 # A footnote has a colon, is long, or starts with * or a bracket.
 _REMARK = re.compile(r":|.{30}|^[*(]")
@@ -133,7 +133,7 @@ def find_table(
     else:
         names = [*(f"x{number}" for number in range(1, int(is_kept.sum()))), "y"]
         columns = [ColumnHeading(name) for name in names]
-        notes.append(tr("The file has no header: the columns are {names}.", names=few(names)))
+        notes.append(tr("The file has no header: the columns are {names}.", names=first_few(names)))
     return TableRegion(
         grid=grid,
         codes=codes if is_kept.all() else codes[:, is_kept],
@@ -337,7 +337,7 @@ def _check_lengths(grid: CellGrid, rows: Indices, header: int | None) -> list[st
             "{n} line has too few cells, so its last ones are missing: {lines}.",
             "{n} lines have too few cells, so their last ones are missing: {lines}.",
             int(is_short.sum()),
-            lines=few(grid.lines[rows[is_short]][:13].tolist()),
+            lines=first_few(grid.lines[rows[is_short]][:13].tolist()),
         )
     ]
 

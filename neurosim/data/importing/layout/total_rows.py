@@ -17,7 +17,7 @@ from neurosim.data.importing.formats.cell_grid import CellGrid, Indices
 from neurosim.data.importing.layout.subtotals import subtotals
 from neurosim.data.preparation.spelling import fold
 from neurosim.language import tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 
 Statistic = Callable[[Any], Any]
 
@@ -181,7 +181,7 @@ def _settle_doubtful_row(
     question = tr(
         "Line {line} ({cells}) is the sum or the mean of the rows above. Is it an example?",
         line=grid.lines[row],
-        cells=few([cell for cell in grid.row(row) if cell], 6),
+        cells=first_few([cell for cell in grid.row(row) if cell], 6),
     )
     answers = (
         ImportAnswer(tr("No, it sums them up"), "--totals", "yes"),

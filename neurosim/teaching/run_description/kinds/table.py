@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from neurosim.data.columns import pretty
+from neurosim.data.columns import textbook_name
 from neurosim.data.split import UNUSED
 from neurosim.language import show_count, tr, trn
 from neurosim.project.compiling.compiled_project import CompiledProject
@@ -21,7 +21,7 @@ class TableDescriber:
         self.data = compiled.project.data
 
     def inputs(self) -> str:
-        names = [pretty(name) for name in self.data.inputs]
+        names = [textbook_name(name) for name in self.data.inputs]
         return f"{show_count(len(names))}: {listed(names)}"
 
     def rows_left_out(self, count: str) -> str:
@@ -48,7 +48,7 @@ class TableDescriber:
         for column, name in enumerate(data.columns):
             if gaps[column] and name in used:
                 entries = categories if data.is_category(column) else numbers
-                entries.append(f"{pretty(name)} ({show_count(gaps[column])})")
+                entries.append(f"{textbook_name(name)} ({show_count(gaps[column])})")
         parts = []
         if numbers:
             parts.append(tr("{columns}, with the training rows' mean", columns=listed(numbers)))

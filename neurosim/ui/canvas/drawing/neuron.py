@@ -26,11 +26,13 @@ class NeuronDrawing(WeightDrawing):
         inputs, neuron = self.geometry.columns
         links = self.geometry.links[0]
         self.draw_links(links)
-        for unit in range(inputs.units - 1):
+        # The column of inputs ends with one more circle, for the bias's constant.
+        bias_unit = inputs.units - 1
+        for unit in range(bias_unit):
             box = inputs.box(unit)
             self._draw_circle(box, self.quantity("input", unit=unit), self.colours.shade)
             self.draw_input_label(box, unit, inputs.pitch)
-        self._draw_bias_input(inputs.box(inputs.units - 1))
+        self._draw_bias_input(inputs.box(bias_unit))
         self._draw_neuron(neuron.box(0))
         for link in links:
             self._label_weight(link)
@@ -89,9 +91,8 @@ class NeuronDrawing(WeightDrawing):
         no_yes_values = self.architecture.heads[0].no_yes_values
         if not no_yes_values or not self.session.is_revealed(output):
             return ""
-        return theme.class_colour(
-            1 if self.trace_view.value(output) > sum(no_yes_values) / 2 else 0
-        )
+        is_yes = self.trace_view.value(output) > sum(no_yes_values) / 2
+        return theme.class_colour(1 if is_yes else 0)
 
     def _activation_name(self) -> str:
         head = self.architecture.heads[0]
@@ -113,9 +114,9 @@ class NeuronDrawing(WeightDrawing):
         self.draw_pill(places, [text], target, self.colours.negative if is_wrong else "")
 
     def _draw_error_and_unscaled_output(self, places: list[QPointF]) -> None:
-        error = self.quantity(
-            "miss" if self.snapshot.compiled.is_perceptron_or_adaline else "delta"
-        )
+        # The "miss" is target − output, the error of the perceptron's and the ADALINE's rules.
+        uses_miss = self.snapshot.compiled.is_perceptron_or_adaline
+        error = self.quantity("miss" if uses_miss else "delta")
         if self.trace_view.trace.has_update and self.trace_view.has(error):
             text = f"{self.trace_view.name(error)} = {self.number_text(error)}"
             self.draw_pill(places, [text], error, self.colours.backward)

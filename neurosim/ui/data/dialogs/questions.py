@@ -10,7 +10,7 @@ from neurosim.data.choices import MOST_LISTED_ANSWERS
 from neurosim.data.importing import Ambiguous, CellGrid, ImportChoices, ImportQuestion, Source
 from neurosim.data.importing.formats.loading import choose_sheet
 from neurosim.language import InputError, tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 from neurosim.ui.widgets import dialogs, factory, theme, waiting
 from neurosim.ui.widgets.fields import Choice
 
@@ -75,7 +75,7 @@ class HeaderChoice(Choice):
         options[0] = tr("none: every row is an example")
         for row, line in enumerate(grid.lines[:_MOST_LINES].tolist()):
             cells = [cell[:20] for cell in grid.row(row) if cell]
-            options[line] = f"{line}: {few(cells, 4)}"
+            options[line] = f"{line}: {first_few(cells, 4)}"
         self.present(options, chosen_line)
 
 

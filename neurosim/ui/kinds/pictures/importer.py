@@ -10,7 +10,7 @@ from neurosim.data.base import Data
 from neurosim.data.photos.listing import holds_photos, is_photo, is_zip, open_entries
 from neurosim.data.photos.sorting import sortings_of
 from neurosim.language import tr
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 from neurosim.ui.state.data_kinds import FileImporter
 from neurosim.ui.state.session import Session
 from neurosim.ui.state.view import View
@@ -39,7 +39,7 @@ class PhotoImporter(FileImporter):
             return bool(sortings)
         question = tr(
             "These pictures are named after classes: {classes}. What should be done with them?",
-            classes=few(sortings[0].names),
+            classes=first_few(sortings[0].names),
         )
         answer = dialogs.ask(parent, question, [tr("Predict them"), tr("Learn from them")])
         if answer is None:

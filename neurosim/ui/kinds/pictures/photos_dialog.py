@@ -15,7 +15,7 @@ from neurosim.data.photos.listing import check_count, holds_photos, is_photo, ti
 from neurosim.data.photos.sorting import Sorting, shared_folder
 from neurosim.engine.arithmetic import Array
 from neurosim.language import InputError, read_whole, show_count, tr, trn
-from neurosim.language.user_text import few
+from neurosim.language.user_text import first_few
 from neurosim.ui.data.dialogs.data_dialog import DataDialog, resize_within_window
 from neurosim.ui.kinds.pictures.class_box import ClassBox, DropZone
 from neurosim.ui.kinds.pictures.photo_sources import load_album
@@ -168,7 +168,9 @@ class PhotosDialog(DataDialog):
         is_offered = len(self._sortings) > 1 and not self._is_edited
         self._sortings_box.setVisible(is_offered)
         if is_offered and self._sorting:
-            names = {index: few(sorting.names) for index, sorting in enumerate(self._sortings)}
+            names = {
+                index: first_few(sorting.names) for index, sorting in enumerate(self._sortings)
+            }
             self.sortings.present(names, self._sortings.index(self._sorting))
 
     def _sort_again(self, index: int) -> None:
@@ -327,7 +329,9 @@ def _choose_sorting(parent: QWidget, sortings: list[Sorting], is_alone: bool) ->
     if len(options) < 2:
         return options[0] if options else None
     cause = tr("The pictures can be sorted into classes in more than one way.")
-    answers = [few(option.names, 3) if option else tr("All in one class") for option in options]
+    answers = [
+        first_few(option.names, 3) if option else tr("All in one class") for option in options
+    ]
     answer = dialogs.ask(parent, f"{cause} {tr('Which are the classes?')}", answers)
     if answer is None:
         raise waiting.Cancelled

@@ -12,7 +12,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from neurosim.data.columns import class_name, pretty
+from neurosim.data.columns import class_name, textbook_name
 from neurosim.engine.arithmetic import Array
 from neurosim.lab.input_plane import Plane, rounded, varied_columns
 from neurosim.language import show, tr
@@ -77,7 +77,7 @@ class SliceControls(QWidget):
         column_names = plane.examples.data.columns
         inputs = varied_columns(plane.examples)
         for choice, chosen, arrow in zip(self.axes, plane.axes, "→↑", strict=False):
-            names = {column: f"{arrow} {pretty(column_names[column])}" for column in inputs}
+            names = {column: f"{arrow} {textbook_name(column_names[column])}" for column in inputs}
             choice.present(names, chosen)
         if shows_sliders:
             self._refresh_sliders(plane)
@@ -104,7 +104,7 @@ class SliceControls(QWidget):
         self.sliders = {}
         for row, column in enumerate(held[:_MOST_SLIDERS]):
             values = _slider_values(plane, column)
-            name = pretty(plane.examples.data.columns[column])
+            name = textbook_name(plane.examples.data.columns[column])
             slider = factory.with_name_and_tip(Slider(), name)
             slider.setMaximum(len(values) - 1)
             slider.valueChanged.connect(partial(self._hold_input, column))
