@@ -74,7 +74,7 @@ def _read_text(path: str, options: OpenOptions) -> DataFile:
         raise InputError(tr("A text has no columns to choose."))
     body, notes = main_text(load_plain(path))
     data = from_text(body, options.text.tokens or "letters", options.text.is_list)
-    return DataFile(data, [*notes, data.described()])
+    return DataFile(data, [*notes, data.size_summary()])
 
 
 def _read_photos(path: str, options: OpenOptions) -> DataFile:

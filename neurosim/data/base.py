@@ -80,7 +80,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         if self.autoencode:
             # The targets are the inputs, in which a gap is filled.
             return np.ones(len(self.rows), bool)
-        is_missing = np.isnan(self.rows.values[:, self.places(self.targets)])
+        is_missing = np.isnan(self.rows.values[:, self.column_indices(self.targets)])
         # A sequence may leave some of its positions unscored.
         is_lacking = is_missing.all(axis=1) if self.sequence else is_missing.any(axis=1)
         return np.asarray(~is_lacking)
@@ -99,7 +99,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         if self.sequence and len(self.targets) > 1:
             # A row with a target at each position has no single class.
             return np.zeros(len(self.rows), int)
-        for column in self.places(self.targets):
+        for column in self.column_indices(self.targets):
             cells = self.rows.values[:, column]
             if self.is_category(column) or np.isin(cells[~np.isnan(cells)], (-1, 0, 1)).all():
                 return np.asarray(np.unique(cells, return_inverse=True)[1])

@@ -44,7 +44,7 @@ def no_sequence_error() -> BadKey:
 def check_positions(data: NamedColumns, length: int) -> None:
     """Check that the input columns make this many positions, of numbers or of one token each."""
     check_may_be_sequence(data)
-    columns = data.places(data.inputs)
+    columns = data.column_indices(data.inputs)
     token_counts = Counter(data.token_names)
     if not columns or len(columns) % length or (token_counts and len(columns) > length):
         cause = tr(

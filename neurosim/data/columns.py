@@ -124,7 +124,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         """Whether the network's inputs are the numbers of tokens, which an embedding must read."""
         return self.tokens is not None
 
-    def places(self, names: tuple[str, ...]) -> list[int]:
+    def column_indices(self, names: tuple[str, ...]) -> list[int]:
         """Return the index of each of these columns."""
         place_of = {name: index for index, name in enumerate(self.columns)}
         return [place_of[name] for name in names]

@@ -26,7 +26,7 @@ def first_with_same_inputs(data: NamedColumns) -> Array:
     inputs have so few values that rows must repeat, a repeat is one more observation and no copy.
     """
     values = data.rows.values
-    inputs = data.places(data.inputs)
+    inputs = data.column_indices(data.inputs)
     if 3 < len(inputs) <= _MOST_INSPECTED_COLUMNS:
         without_serials = [column for column in inputs if not _is_serial(values[:, column])]
         inputs = without_serials if len(without_serials) > 2 else inputs
@@ -37,7 +37,7 @@ def first_with_same_inputs(data: NamedColumns) -> Array:
         return row_numbers
     if len(inputs) > 2:
         return firsts
-    return first_with_same_cells(values, inputs + data.places(data.targets))
+    return first_with_same_cells(values, inputs + data.column_indices(data.targets))
 
 
 def with_cells_as_seen(data: NamedColumns) -> NamedColumns:
@@ -45,7 +45,7 @@ def with_cells_as_seen(data: NamedColumns) -> NamedColumns:
     if len(data.inputs) > _MOST_INSPECTED_COLUMNS:
         return data
     values = data.rows.values.astype(float)
-    for column in data.places(data.inputs):
+    for column in data.column_indices(data.inputs):
         cells = values[:, column]
         known = cells[~np.isnan(cells)]
         if not len(known):

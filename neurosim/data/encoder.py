@@ -48,7 +48,7 @@ class Encoder:
         codes: list[float] = []
         # For each column of categories: the code of its commonest one.
         commonest: dict[int, float] = {}
-        for column in data.places(tuple(self._plain_columns())):
+        for column in data.column_indices(tuple(self._plain_columns())):
             # A column of numbers gives one input, which has no code.
             levels = [np.nan]
             if data.is_category(column):

@@ -146,7 +146,7 @@ class Target:
 def target_kind(data: Data, column: int) -> TargetKind:
     """Return whether a target column holds numbers, two classes or more."""
     # The positions of a sequence share their classes.
-    words = _class_words(data, data.places(data.targets)) if data.sequence else ()
+    words = _class_words(data, data.column_indices(data.targets)) if data.sequence else ()
     if words:
         return "category" if len(words) > 2 or data.tokens == words else "yes_no"
     codes = _distinct_values(data, column)
@@ -274,7 +274,7 @@ def _class_words(
 def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array) -> Target:
     """Return the target for one column, with its classes or with its scale over these rows."""
     codes = _distinct_values(data, column)
-    levels = ACTIVATIONS[activation].levels
+    levels = ACTIVATIONS[activation].no_yes_values
     name = data.columns[column]
     if data.is_category(column):
         if data.rows.words[column]:

@@ -61,7 +61,7 @@ class TokenEncoder(Encoder):
     def __init__(self, data: NamedColumns, rows: Array, tokens: Sequence[str]) -> None:
         super().__init__(data, rows)
         self.tokens = list(tokens)
-        self.columns = np.resize(data.places(data.inputs), len(self.names))
+        self.columns = np.resize(data.column_indices(data.inputs), len(self.names))
         self.codes = np.full(len(self.names), np.nan)
         self.fill[self.columns] = np.nan
 

@@ -25,12 +25,12 @@ class Activation(NamedTuple):
     forward: Callable[[UnitValues], None]
     backward: Callable[[UnitValues], None]
     # The outputs that stand for "no" and for "yes".
-    levels: tuple[float, float] = (0, 1)
+    no_yes_values: tuple[float, float] = (0, 1)
     # The output is discontinuous at the threshold, as a step's is.
     is_step: bool = False
     # The slope is discontinuous at 0, as ReLU's is.
     kink: bool = False
-    # Every output lies within the levels.
+    # Every output lies within the no_yes_values.
     bounded: bool = True
 
 
@@ -139,10 +139,10 @@ ActivationName = Literal[
 ]
 ACTIVATIONS = {
     "step": Activation(step, flat_backward, is_step=True),
-    "sign": Activation(sign, flat_backward, levels=(-1, 1), is_step=True),
+    "sign": Activation(sign, flat_backward, no_yes_values=(-1, 1), is_step=True),
     "identity": Activation(identity, identity_backward, bounded=False),
     "sigmoid": Activation(sigmoid, sigmoid_backward),
-    "tanh": Activation(tanh, tanh_backward, levels=(-1, 1)),
+    "tanh": Activation(tanh, tanh_backward, no_yes_values=(-1, 1)),
     "relu": Activation(relu, relu_backward, kink=True, bounded=False),
     "leaky_relu": Activation(leaky_relu, leaky_relu_backward, kink=True, bounded=False),
     "softmax": Activation(softmax, softmax_backward),

@@ -66,7 +66,7 @@ class Architecture:
     # "float64", "float32", or "object" for exact fractions.
     dtype: str = "float64"
     # The weights were typed, so a sum may fall exactly on ReLU's kink.
-    typed: bool = False
+    has_typed_weights: bool = False
     # A set's loss is the mean over all of its positions, rather than over its examples.
     counts_positions: bool = False
 

@@ -22,7 +22,7 @@ from neurosim.engine.unit_values import UnitValues
 
 def threshold(head: OutputHead) -> float:
     """Return the sum at which an output fires. ADALINE's is midway between its two targets."""
-    return sum(ACTIVATIONS[head.activation].levels) / 2 if head.loss == "adaline" else 0
+    return sum(ACTIVATIONS[head.activation].no_yes_values) / 2 if head.loss == "adaline" else 0
 
 
 @dataclass(slots=True)
@@ -84,7 +84,7 @@ class Network:
                 is_training=is_training,
                 examples=examples,
                 has_dropout=index in dropout,
-                is_typed=architecture.typed,
+                is_typed=architecture.has_typed_weights,
                 conventions=architecture.conventions,
                 skips_activation=index < architecture.depth - 1 and spec.needs_no_activation,
             )
@@ -199,9 +199,9 @@ class Network:
             return np.asarray(floats(units.sum).argmax(axis=-2))
         output = units.output[..., -1, :]
         if activation.is_step:
-            no, yes = activation.levels
+            no, yes = activation.no_yes_values
             return np.where(output == yes, 1, np.where(output == no, 0, -1))
-        middle = head.cutoff or sum(head.no_yes_values or activation.levels) / 2
+        middle = head.cutoff or sum(head.no_yes_values or activation.no_yes_values) / 2
         return output >= middle if self.architecture.conventions.step_at_zero else output > middle
 
     def _build_inputs(self, stack: tuple[int, ...], wants_gradient: bool) -> Inputs:
@@ -259,7 +259,7 @@ class Network:
         """Tell a layer at which sums this activation needs a tie to be settled as on paper."""
         architecture = self.architecture
         activation = ACTIVATIONS[name]
-        matters = activation.is_step or (activation.kink and architecture.typed)
+        matters = activation.is_step or (activation.kink and architecture.has_typed_weights)
         if matters and architecture.dtype == "float64":
             zone = dead_zone(name, architecture.conventions)
             for tie in (zone, -zone) if zone else (threshold,):

@@ -27,7 +27,7 @@ def count_surely_right(
     count = min(most, _MOST_EXAMPLES_AHEAD)
     inputs, targets = loader.loaded_examples(update, count)
     (weights,) = architecture.matrices(parameters)
-    low, high = ACTIVATIONS[architecture.heads[0].activation].levels
+    low, high = ACTIVATIONS[architecture.heads[0].activation].no_yes_values
     sums = inputs.dot(weights)
     is_right = np.where(sums > 0, high, low) == targets
     # A sum near 0 might round the other way in the network itself, or lie in the dead zone.

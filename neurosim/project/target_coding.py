@@ -66,12 +66,14 @@ def _is_small_and_numeric(data: Data) -> bool:
 def target_kinds(data: Data) -> list[TargetKind]:
     """Return the kind of each target. Those that are all the next token count as one."""
     targets = data.targets[:1] if data.target_tokens else data.targets
-    return [target_kind(data, column) for column in data.places(targets)]
+    return [target_kind(data, column) for column in data.column_indices(targets)]
 
 
 def numeric_targets(data: Data) -> Array:
     """Return the cells of the targets that are not categories, leaving out any missing."""
-    columns = [column for column in data.places(data.targets) if not data.is_category(column)]
+    columns = [
+        column for column in data.column_indices(data.targets) if not data.is_category(column)
+    ]
     cells = data.rows.values[:, columns]
     return np.asarray(cells[~np.isnan(cells)])
 

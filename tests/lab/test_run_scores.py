@@ -81,7 +81,7 @@ def test_the_scores_at_any_step_are_on_all_rows_and_at_the_threshold(count, thre
 def test_the_accuracy_curve_follows_the_threshold_also_after_a_change_and_saving(epochs, tmp_path):
     project = moons(60, epochs=epochs)
     first = trained(project)
-    change = replace(first.in_force(0), training=replace(project.training, rate=0.5))
+    change = replace(first.settings_at(0), training=replace(project.training, rate=0.5))
     run = first.fork(3 * first.compiled.training_count, change)
     run.advance(first.step)
     shown, values = accuracy_curve(run, 0.8)

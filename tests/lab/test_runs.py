@@ -200,7 +200,7 @@ def test_after_a_rewind_the_settings_are_those_in_force_there():
     earlier = open_project.at(Position(4))
     assert (earlier.project.training.rate, earlier.project.network.layers[0].frozen) == (0.5, ())
     assert earlier.with_weights({0: 1}).run.training.rate == 0.5
-    assert earlier.edited(with_rate(2)).run.in_force(4).training.rate == 2
+    assert earlier.edited(with_rate(2)).run.settings_at(4).training.rate == 2
     assert earlier.at(Position(12)).project == open_project.project
 
 

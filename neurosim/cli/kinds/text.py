@@ -15,4 +15,4 @@ class TextReport(TableReport):
 
     def lines(self, columns: Sequence[ColumnSummary], notes: Sequence[str]) -> list[str]:
         vocabulary = " ".join(map(token_name, self.data.token_names))
-        return [*(notes or [self.data.described()]), vocabulary]
+        return [*(notes or [self.data.size_summary()]), vocabulary]

@@ -123,9 +123,9 @@ def read_photos(
 
 def classes_in(data: Data) -> Classes:
     """Return the photos that the data was made of, by class, as small as it keeps them."""
-    (target,) = data.places(data.targets)
+    (target,) = data.column_indices(data.targets)
     classes: Classes = {}
-    pixels = data.rows.values[:, data.places(data.inputs)]
+    pixels = data.rows.values[:, data.column_indices(data.inputs)]
     pictures = pixels_to_pictures(data, np.nan_to_num(pixels).clip(0, 255).astype(np.uint8))
     for row, picture in enumerate(pictures):
         if (name := data.rows.cell(row, target)) is not None:

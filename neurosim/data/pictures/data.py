@@ -137,7 +137,7 @@ class PictureEncoder(Encoder):
 def fits_image(table: Data, image: tuple[int, ...]) -> bool:
     """Return whether a table's inputs are plain numbers, one for each pixel of this shape."""
     inputs = table.inputs
-    has_category = any(map(table.is_category, table.places(inputs)))
+    has_category = any(map(table.is_category, table.column_indices(inputs)))
     return not has_category and not table.features and len(inputs) == math.prod(image)
 
 

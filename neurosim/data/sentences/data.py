@@ -58,7 +58,9 @@ class SentenceData(ColumnData, frozen=True):
         """Group the rows that have the same words, whatever their case, punctuation and order."""
         values = self.rows.values
         splitter = Vocabulary((), left_out_words(self.words))
-        others = self.places(tuple(name for name in self.inputs if name not in self.sentences))
+        others = self.column_indices(
+            tuple(name for name in self.inputs if name not in self.sentences)
+        )
         same_others = (
             first_with_same_cells(values, others).tolist() if others else [0] * len(values)
         )

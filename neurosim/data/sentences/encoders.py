@@ -24,7 +24,7 @@ class CountEncoder(Encoder):
     def __init__(self, data: NamedColumns, rows: Array, wording: Wording) -> None:
         self.vocabulary = _fit_vocabulary(data, rows, wording, is_sequence=False)
         super().__init__(data, rows)
-        self.fill[data.places(data.sentences)] = np.nan
+        self.fill[data.column_indices(data.sentences)] = np.nan
 
     def encode_table(self, order: Array, dtype: str) -> Array:
         """Return a stand-in for the array of inputs, which holds only the words that occur."""
@@ -72,7 +72,7 @@ class WordEncoder(TokenEncoder):
 
 def sentences_of(data: NamedColumns, cells: Array, words: Words = ()) -> list[list[str]]:
     """List the sentences of each row of cells. New rows bring their own `words`."""
-    columns = data.places(data.sentences)
+    columns = data.column_indices(data.sentences)
     texts = [(words or data.rows.words)[column] for column in columns]
     # Only NaN, an empty cell, differs from itself.
     return [

@@ -31,7 +31,7 @@ class TableData(ColumnData, frozen=True):
 
     def as_sequence(self) -> "SequenceData":
         """Return the table with a position for each input. All hold words, or all hold numbers."""
-        words = [self.rows.words[column] for column in self.places(self.inputs)]
+        words = [self.rows.words[column] for column in self.column_indices(self.inputs)]
         is_mixed = any(words) and not all(words)
         if is_mixed or self.features or self.autoencode or not 1 <= len(words) <= MOST_POSITIONS:
             raise no_positions_error()
@@ -65,7 +65,7 @@ class SequenceData(ColumnData, frozen=True):
             self._check_no_gaps()
 
     def find_copies(self) -> Array:
-        return first_with_same_cells(self.rows.values, self.places(self.inputs))
+        return first_with_same_cells(self.rows.values, self.column_indices(self.inputs))
 
     def fit_encoder(self, rows: Array) -> Encoder:
         if self.tokens:
@@ -82,7 +82,7 @@ class SequenceData(ColumnData, frozen=True):
         return SequenceData.of(other, self.sequence, self.tokens)
 
     def _check_no_gaps(self) -> None:
-        is_empty = np.isnan(self.rows.values[:, self.places(self.inputs)])
+        is_empty = np.isnan(self.rows.values[:, self.column_indices(self.inputs)])
         has_gap = is_empty[:, 0] | (is_empty[:, :-1] & ~is_empty[:, 1:]).any(axis=1)
         if has_gap.any():
             cause = tr(

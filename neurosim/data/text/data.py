@@ -88,7 +88,7 @@ class TextData(ColumnData, frozen=True):
         numbers = np.append(cells[:, : self.hop], cells[-1:, self.hop :])
         return np.asarray(numbers[~np.isnan(numbers)].astype(int))
 
-    def described(self) -> str:
+    def size_summary(self) -> str:
         """Return a sentence or two that tell the user the text's size and what is held out."""
         count = show_count(len(self.token_numbers()))
         kinds = show_count(len(self.tokens))

@@ -29,7 +29,7 @@ class SlidingWindow(NamedTuple):
     # Rows and columns of zeros around each map.
     padding: Pair = (0, 0)
 
-    def places(self, height: int, width: int) -> Pair:
+    def output_size(self, height: int, width: int) -> Pair:
         """Return at how many positions it fits in a map of this size, down and across."""
         down = (height + 2 * self.padding[0] - self.size[0]) // self.stride[0] + 1
         across = (width + 2 * self.padding[1] - self.size[1]) // self.stride[1] + 1
@@ -77,7 +77,7 @@ class SlidingWindowSpec(LayerSpec):
     def output_sides(self) -> Pair:
         """Return the rows and columns of each map that it gives, or raise LayerError if none."""
         _, height, width = self.input_shapes[0]
-        sides = self.window.places(height, width)
+        sides = self.window.output_size(height, width)
         if min(sides) < 1:
             cause = tr(
                 "A window of {size} does not fit in maps of {maps}.",

@@ -68,11 +68,11 @@ def _class_expression(
     output = f"outputs[{head.first + head.units - 1}]"
     activation = ACTIVATIONS[head.activation]
     if dead_zone(head.activation, architecture.conventions) is not None:
-        label_by_output = dict(zip(activation.levels, labels, strict=True))
+        label_by_output = dict(zip(activation.no_yes_values, labels, strict=True))
         # Inside the dead zone the answer is None for a category, and 0 for a number.
         default = "" if target.is_category else ", 0"
         return f"{label_by_output!r}.get(int({output}){default})"
-    no, yes = activation.levels if activation.is_step else no_yes_values
+    no, yes = activation.no_yes_values if activation.is_step else no_yes_values
     cutoff = head.cutoff or (no + yes) / 2
     comparison = ">=" if architecture.conventions.step_at_zero else ">"
     return f"{labels[1]!r} if {output} {comparison} {cutoff:.15g} else {labels[0]!r}"

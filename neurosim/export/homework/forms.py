@@ -26,7 +26,7 @@ from neurosim.teaching.homework import assignments, paper_questions
 from neurosim.teaching.homework.marking import blank_name
 from neurosim.teaching.lessons import lesson_pages, measures
 from neurosim.teaching.lessons.questions import Question
-from neurosim.teaching.notation.conventions import in_force, joined, rounding_rule
+from neurosim.teaching.notation.conventions import convention_notes, joined, rounding_rule
 from neurosim.teaching.notation.markup import as_html, inline
 from neurosim.teaching.step_table import StepTable
 
@@ -298,7 +298,7 @@ def _introduction(page: Page, part: str, words: str) -> Iterator[Block]:
 def _rules(givens: Givens, questions: list[Question]) -> list[str]:
     """Return the conventions, the batch size and the rounding that these questions need."""
     compiled = givens.table.compiled
-    rules = in_force(compiled.project, only_forward=not givens.learns)
+    rules = convention_notes(compiled.project, only_forward=not givens.learns)
     if compiled.batch > 1 and givens.learns:
         rules.append(tr("batches of {n} examples", n=compiled.batch))
     answers = (question.value(blank) for question in questions for blank in question.all_blanks)

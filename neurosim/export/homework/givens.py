@@ -31,7 +31,7 @@ class Givens:
 
     def formulas(self) -> list[str]:
         depth = None if self.learns else self.depth
-        return needed_formulas(self.table.trace_view(self.step), depth, is_by_row=False)
+        return needed_formulas(self.table.trace_view(self.step), depth, has_row_per_unit=False)
 
     def has(self, blank: Blank) -> bool:
         """Tell whether a number that has been worked out already is needed for the answers.

@@ -19,12 +19,12 @@ _ASSIGNED_KINDS = ("new", "mean", "square")
 
 
 def needed_formulas(
-    trace_view: TraceView, depth: int | None = None, is_by_row: bool = True
+    trace_view: TraceView, depth: int | None = None, has_row_per_unit: bool = True
 ) -> list[str]:
     """Return the formulas in the order in which they are used, followed by notes on them.
 
-    With a `depth`, they cover only the forward pass of that many layers. `is_by_row` adds how to
-    read a table that has each unit's weights in its row.
+    With a `depth`, they cover only the forward pass of that many layers. `has_row_per_unit` adds
+    how to read a table that has each unit's weights in its row.
     """
     constants: dict[str, str] = {}
     formatter = trace_view.formatter
@@ -45,10 +45,10 @@ def needed_formulas(
     if depth is None and (names := _fixed_weight_names(trace_view)):
         lines.append(tr("these never change: {weights}", weights=show_list(names)))
     lines += [f"{name} = {value}" for name, value in constants.items()]
-    if is_by_row and not formatter.compiled.is_single_neuron:
+    if has_row_per_unit and not formatter.compiled.is_single_neuron:
         lines.append(tr("{w}[1], {w}[2] … are a unit's weights, from the top", w=formatter.weight))
     for layer, spec in enumerate(formatter.architecture.specs):
-        lines += EXPLAINERS[spec.kind].worksheet_notes(formatter, layer, is_by_row)
+        lines += EXPLAINERS[spec.kind].worksheet_notes(formatter, layer, has_row_per_unit)
     return list(dict.fromkeys(lines))
 
 

@@ -145,7 +145,7 @@ class BatchFormulas:
         self._rows = range(top, top + units * self.trace_view.trace.size)
         self._before = range(earlier, earlier + units)
         # The start or a change puts numbers into one batch's formulas, and so ends their patterns.
-        follows_change = run.in_force(first).updates_done == run.compiled.updates_at(first)
+        follows_change = run.settings_at(first).updates_done == run.compiled.updates_at(first)
         if follows_change or self._follows_change:
             self._patterns.clear()
         self._follows_change = follows_change

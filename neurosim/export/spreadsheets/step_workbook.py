@@ -113,7 +113,7 @@ class _StepWorksheetWriter:
         later = (
             c for c in run.changes if self.compiled.step_at(c.updates_done) < self.example_count
         )
-        rates = dict.fromkeys(change.training.rate for change in (run.in_force(0), *later))
+        rates = dict.fromkeys(change.training.rate for change in (run.settings_at(0), *later))
         return {rate: f"rate_{k}" if k > 1 else "rate" for k, rate in enumerate(rates, 1)}
 
     def _set_up_page(self) -> None:

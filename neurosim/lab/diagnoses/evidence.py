@@ -75,7 +75,7 @@ class Evidence:
         self.weights = floats(weights)
         self.threshold = threshold if uses_threshold(run.compiled, threshold) else USUAL_THRESHOLD
 
-        change = run.in_force(step)
+        change = run.settings_at(step)
         self.training = change.training
         # What happened before the latest change says nothing of the settings in force.
         self.epoch_of_last_change = change.updates_done // run.compiled.updates_per_epoch

@@ -68,7 +68,7 @@ def _sample_near(snapshot: Snapshot, epochs: float) -> Sample:
     goal = epochs * compiled.updates_per_epoch
     nearest = min(checkpoints, key=lambda state: abs(state.updates - goal))
     weights = nearest.values[0].copy()
-    cut = snapshot.record.in_force(compiled.step_at(nearest.updates)).cut
+    cut = snapshot.record.settings_at(compiled.step_at(nearest.updates)).cut
     weights[list(cut)] = 0
     return _write_sample(
         TextGenerator(compiled, weights), nearest.updates / compiled.updates_per_epoch

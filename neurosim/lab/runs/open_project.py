@@ -62,7 +62,7 @@ class OpenProject(NamedTuple):
     def at(self, position: Position) -> "OpenProject":
         """Move to another position of the run, and take the settings that are in force there."""
         project = self.project
-        change = self.run.in_force(position.step)
+        change = self.run.settings_at(position.step)
         training = replace(change.training, epochs=project.training.epochs)
         if training != project.training:
             project = replace(project, training=training)

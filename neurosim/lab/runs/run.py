@@ -186,7 +186,7 @@ class Run:
             return (self.best_epoch or 0) * self.compiled.training_count
         return self.step
 
-    def in_force(self, step: int) -> MidRunChange:
+    def settings_at(self, step: int) -> MidRunChange:
         """Return the settings with which the batch after this step is learned."""
         updates = self.compiled.updates_at(step)
         for change in reversed(self.changes):

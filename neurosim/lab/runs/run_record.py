@@ -126,9 +126,9 @@ class RunRecord:
         """An estimate of the time that learning one batch takes."""
         return self._run.seconds_per_update
 
-    def in_force(self, step: int) -> MidRunChange:
+    def settings_at(self, step: int) -> MidRunChange:
         """Return the settings with which the batch after this step is learned."""
-        return self._run.in_force(step)
+        return self._run.settings_at(step)
 
     def example_order(self, epoch: int) -> Array:
         """Return the places of the training examples, in the order in which an epoch takes them."""

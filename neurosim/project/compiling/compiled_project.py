@@ -205,7 +205,8 @@ class CompiledProject:
             heads=self._heads(),
             conventions=project.conventions,
             dtype=self._choose_dtype(weight_count),
-            typed=weight_count <= FLOAT64_WEIGHTS and self._has_typed_weights_at_a_kink(),
+            has_typed_weights=weight_count <= FLOAT64_WEIGHTS
+            and self._has_typed_weights_at_a_kink(),
             counts_positions=bool(project.data.target_tokens and self.targets[0].position_columns),
         )
 

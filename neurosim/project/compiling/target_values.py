@@ -46,7 +46,7 @@ def target_values_of(data: Data, targets: Sequence[Target], architecture: Archit
     # A row with no target is in no set, and is never read.
     is_used = examples.sets != UNUSED
     # Only a sequence can be in a set although it lacks some of its targets.
-    has_gap = is_used & np.isnan(cells[:, data.places(data.targets)]).any(axis=1)
+    has_gap = is_used & np.isnan(cells[:, data.column_indices(data.targets)]).any(axis=1)
     if has_gap.any():
         row = int(has_gap.argmax()) + 1
         raise BadKey("data.rows", tr("Row {row} lacks one of its targets.", row=row))

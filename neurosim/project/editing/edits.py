@@ -190,7 +190,7 @@ def set_activation(
     if activation != "sign":
         project = setting(project, "conventions", perceptron_update="error")
     if isinstance(activation, str) and activation in (*JUMPS, "sigmoid"):
-        false, _ = ACTIVATIONS[activation].levels
+        false, _ = ACTIVATIONS[activation].no_yes_values
         project = replace(project, data=recoded(project.data, false))
     return refitted(project)
 
@@ -259,7 +259,7 @@ def set_data(project: Project, data: Data) -> Project:
     is_same_kind = target_kinds(old) == target_kinds(data)
     has_classes = "number" not in target_kinds(data) or has_bipolar_targets(data)
     if isinstance(output, str) and output in JUMPS and has_classes:
-        data = recoded(data, ACTIVATIONS[output].levels[0])
+        data = recoded(data, ACTIVATIONS[output].no_yes_values[0])
     elif not is_same_kind or output in JUMPS:
         output = usual_output_activation(data)
     return set_activation(replace(project, data=data), last, output)
@@ -342,7 +342,7 @@ def can_reach_targets(project: Project, data: Data) -> bool:
         return False
     if any(name in JUMPS or name == "auto" for name in names):
         return False
-    ranges = (ACTIVATIONS[name].levels for name in names if ACTIVATIONS[name].bounded)
+    ranges = (ACTIVATIONS[name].no_yes_values for name in names if ACTIVATIONS[name].bounded)
     return all(((low <= numbers) & (numbers <= high)).all() for low, high in ranges)
 
 

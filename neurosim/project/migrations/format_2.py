@@ -32,5 +32,5 @@ def copies_in_format_2(data: Data) -> Array:
     if isinstance(data, TextData):
         return data.find_copies()
     if data.sentences or data.sequence:
-        return first_with_same_cells(data.rows.values, data.places(data.inputs))
+        return first_with_same_cells(data.rows.values, data.column_indices(data.inputs))
     return first_with_same_inputs(data)

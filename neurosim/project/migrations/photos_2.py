@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 256
 
 def first_alike(data: Data) -> Array:
     """Return for each row the first photo that it is a copy of, or the row itself."""
-    columns = data.places(data.inputs)
+    columns = data.column_indices(data.inputs)
     count = len(data.rows)
     chunks = np.array_split(np.arange(count), math.ceil(count / _ROWS_AT_ONCE))
 

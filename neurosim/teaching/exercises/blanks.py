@@ -135,7 +135,7 @@ def _cache_key(table: StepTable, example: int) -> tuple[object, ...]:
         compiled.training_setup.dropout,
         compiled.training_count,
         compiled.batch,
-        table.run.in_force(example).training,
+        table.run.settings_at(example).training,
         table.has_words,
         example,
     )

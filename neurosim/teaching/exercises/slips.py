@@ -190,7 +190,7 @@ def _output_slips(calculation: _Calculation) -> Iterator[Slip]:
     has_dead_zone = dead_zone(name, trace_view.formatter.architecture.conventions) is not None
     has_two_levels = ACTIVATIONS[name].is_step and not has_dead_zone
     if has_two_levels and weighted_sum == trace_view.threshold(calculation.quantity):
-        other_level = sum(ACTIVATIONS[name].levels) - calculation.result
+        other_level = sum(ACTIVATIONS[name].no_yes_values) - calculation.result
         hint = tr("The sum is exactly at the threshold: is the rule ≥ or >?")
         yield Slip("other side of the threshold", other_level, hint)
     yield Slip("no activation", weighted_sum, tr("That is the sum. Now apply the activation."))

@@ -129,7 +129,7 @@ def _jump_output(trace_view: TraceView, q: Quantity, z: Term) -> Explanation:
             -1: apply("below", z, -zone),
         }
         return Explanation(q, sentence, apply("because", value, conditions[int(value)]))
-    _, high = ACTIVATIONS[activation].levels
+    _, high = ACTIVATIONS[activation].no_yes_values
     if value == high:
         comparison = "at_least" if conventions.step_at_zero else "above"
     else:
@@ -140,7 +140,7 @@ def _jump_output(trace_view: TraceView, q: Quantity, z: Term) -> Explanation:
 
 def jump_sentence(trace_view: TraceView, q: Quantity) -> str:
     """Return the sentence that says where a unit's step or sign jumps, if it has no dead zone."""
-    low, high = ACTIVATIONS[trace_view.activation(q)].levels
+    low, high = ACTIVATIONS[trace_view.activation(q)].no_yes_values
     return tr(
         "The output is {yes} if the sum is {test}, and {no} if it is not.",
         yes=show(high),

@@ -187,10 +187,10 @@ def _layer_factors(
         jacobian = explainer.jacobian(trace_view, readers[0], addresses)
         symbols = f"∂z{subscript(readers[0] + 1)}/{d_outputs}"
         if trace_view.has(q.with_kind("passed")):
-            yield Factor(symbols, tr(explainer.factor), jacobian, so_far=[])
+            yield Factor(symbols, tr(explainer.chain_rule_factor), jacobian, so_far=[])
             yield Factor("D", "dropout", _dropout_row(trace_view, q, units), so_far=errors)
         else:
-            yield Factor(symbols, tr(explainer.factor), jacobian, so_far=errors)
+            yield Factor(symbols, tr(explainer.chain_rule_factor), jacobian, so_far=errors)
     else:
         meaning = tr("the sum over its routes") if readers else tr("the loss's slope")
         yield Factor(f"{d_loss}/{d_outputs}", meaning, errors, so_far=errors)

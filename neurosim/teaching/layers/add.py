@@ -17,7 +17,7 @@ class AddExplainer(LayerExplainer):
     """Explains a residual sum."""
 
     name = tr_noop("residual sum")
-    factor = tr_noop("1: a sum passes its δ on unchanged")
+    chain_rule_factor = tr_noop("1: a sum passes its δ on unchanged")
     numpy_function = staticmethod(residual_sum)
     unit_sign = "+"
 

@@ -131,7 +131,7 @@ class AttentionExplainer(LayerExplainer):
     """Explains attention."""
 
     name = tr_noop("attention")
-    factor = tr_noop("attention's slopes")
+    chain_rule_factor = tr_noop("attention's slopes")
     words: ClassVar[Mapping[str, str]] = {
         "q": "Query",
         "k": tr_noop("Key"),

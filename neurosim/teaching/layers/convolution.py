@@ -47,7 +47,7 @@ class ConvolutionExplainer(LayerExplainer):
     """Explains a convolution."""
 
     name = tr_noop("convolution")
-    factor = tr_noop("the filters")
+    chain_rule_factor = tr_noop("the filters")
     numpy_function = staticmethod(convolution)
     add_entries: ClassVar[Mapping[Form, str]] = {"maps": tr_noop("Add a convolution after it")}
 
@@ -216,10 +216,10 @@ class ConvolutionExplainer(LayerExplainer):
         return [tr("flipped filters")] if spec.flips else []
 
     def worksheet_notes(
-        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+        self, formatter: NotationFormatter, layer: int, has_row_per_unit: bool
     ) -> list[str]:
         note = tr("a filter's weights go row by row, and stand beside its map's last cell")
-        return [note] if is_by_row else []
+        return [note] if has_row_per_unit else []
 
 
 def _filter_as_it_lies(spec: ConvolutionSpec, weight: Quantity, channel: int) -> MatrixCells:

@@ -23,7 +23,7 @@ class DenseExplainer(LayerExplainer):
     """Explains a dense layer."""
 
     name = tr_noop("dense")
-    factor = tr_noop("the weights")
+    chain_rule_factor = tr_noop("the weights")
     numpy_function = staticmethod(dense)
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
@@ -84,7 +84,7 @@ class DenseExplainer(LayerExplainer):
         return f"{module}(torch.cat([{', '.join(flat)}], -1))"
 
     def worksheet_notes(
-        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+        self, formatter: NotationFormatter, layer: int, has_row_per_unit: bool
     ) -> list[str]:
         has_skip = len(formatter.architecture.specs[layer].sources) > 1
-        return [row_order_note(formatter, layer)] if is_by_row and has_skip else []
+        return [row_order_note(formatter, layer)] if has_row_per_unit and has_skip else []

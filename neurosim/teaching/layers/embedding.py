@@ -24,7 +24,7 @@ class EmbeddingExplainer(LayerExplainer):
     """Explains an embedding."""
 
     name = tr_noop("embedding")
-    factor = tr_noop("the token's row")
+    chain_rule_factor = tr_noop("the token's row")
     numpy_function: Callable[..., Array] = staticmethod(embedding)
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:
@@ -74,6 +74,6 @@ class EmbeddingExplainer(LayerExplainer):
         return {"weight": matrix}
 
     def worksheet_notes(
-        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+        self, formatter: NotationFormatter, layer: int, has_row_per_unit: bool
     ) -> list[str]:
-        return [row_order_note(formatter, layer)] if is_by_row else []
+        return [row_order_note(formatter, layer)] if has_row_per_unit else []

@@ -67,7 +67,7 @@ class LayerExplainer:
     # These texts are translated where they are shown.
     name: ClassVar[str]
     # In the chain rule, what the error is multiplied by on its way back through the layer.
-    factor: ClassVar[str]
+    chain_rule_factor: ClassVar[str]
     # The word for each of the spec's inner values, by its symbol.
     words: ClassVar[Mapping[str, str]] = {}
     # The layer's mathematics in plain NumPy. A script holds a copy, which `numpy_lines` call,
@@ -257,11 +257,11 @@ class LayerExplainer:
         return tr("mean |error|")
 
     def worksheet_notes(
-        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+        self, formatter: NotationFormatter, layer: int, has_row_per_unit: bool
     ) -> list[str]:
         """Return what a worksheet adds to its formulas about this layer.
 
-        With `is_by_row`, its table has each unit's weights in that unit's row.
+        With `has_row_per_unit`, its table has each unit's weights in that unit's row.
         """
         return []
 

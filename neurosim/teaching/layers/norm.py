@@ -21,7 +21,7 @@ class NormExplainer(LayerExplainer):
     """Explains layer normalisation."""
 
     name = tr_noop("normalisation")
-    factor = tr_noop("the normalisation's slopes")
+    chain_rule_factor = tr_noop("the normalisation's slopes")
     numpy_function = staticmethod(layer_norm)
     add_entries: ClassVar[Mapping[Form, str]] = {
         "vector": tr_noop("Add a normalisation after it"),

@@ -34,7 +34,7 @@ class PoolingExplainer(LayerExplainer):
     """Explains pooling."""
 
     name = tr_noop("pooling")
-    factor = tr_noop("the pooling")
+    chain_rule_factor = tr_noop("the pooling")
     numpy_function = staticmethod(pooling)
     add_entries: ClassVar[Mapping[Form, str]] = {"maps": tr_noop("Add a pooling after it")}
 
@@ -64,7 +64,7 @@ class PoolingExplainer(LayerExplainer):
         if spec.take == "mean":
             return [1 / spec.area] * spec.area
         values = [trace_view.value(cell) for cell in self.window(trace_view, q)]
-        is_typed = trace_view.formatter.architecture.typed
+        is_typed = trace_view.formatter.architecture.has_typed_weights
         return [float(win) for win in winners(np.array(values), np.array(max(values)), is_typed)]
 
     def window_calculation(

@@ -20,7 +20,7 @@ class PositionsExplainer(EmbeddingExplainer):
     """Explains learned positions, as an embedding of each position that is added to the input."""
 
     name = tr_noop("positions")
-    factor = tr_noop("1: a sum passes its δ on unchanged")
+    chain_rule_factor = tr_noop("1: a sum passes its δ on unchanged")
     numpy_function = staticmethod(add_positions)
     add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("Positions")}
     unit_sign = "+"

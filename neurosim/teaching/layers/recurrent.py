@@ -44,7 +44,7 @@ class RecurrentExplainer(LayerExplainer):
     """Explains a recurrent layer."""
 
     name = tr_noop("recurrent")
-    factor = tr_noop("the weights")
+    chain_rule_factor = tr_noop("the weights")
     numpy_function: Callable[..., Array] = staticmethod(recurrent)
 
     add_entries: ClassVar[Mapping[Form, str]] = {"sequence": tr_noop("A recurrent layer")}
@@ -168,10 +168,10 @@ class RecurrentExplainer(LayerExplainer):
         return ", ".join([tr(self.name), *activations])
 
     def worksheet_notes(
-        self, formatter: NotationFormatter, layer: int, is_by_row: bool
+        self, formatter: NotationFormatter, layer: int, has_row_per_unit: bool
     ) -> list[str]:
         notes = [tr("before the first position, a recurrent layer holds 0")]
-        return [*notes, row_order_note(formatter, layer)] if is_by_row else notes
+        return [*notes, row_order_note(formatter, layer)] if has_row_per_unit else notes
 
     def dropout_notes(self) -> list[str]:
         note = tr("The next position reads the layer's outputs before dropout.")

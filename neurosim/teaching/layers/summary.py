@@ -19,7 +19,7 @@ class SummaryExplainer(LayerExplainer):
     """Explains a summary."""
 
     name = tr_noop("summary")
-    factor = tr_noop("the summary")
+    chain_rule_factor = tr_noop("the summary")
     numpy_function = staticmethod(summary)
 
     def explain_sum(self, trace_view: TraceView, q: Quantity) -> Derivation:

@@ -77,7 +77,7 @@ ACTIVATION_NOTATIONS = {
 
 def jump_formula(activation: str, conventions: Conventions, threshold: float, z: Term) -> Term:
     """Return the formula for the output of a step or a sign, with all of its cases."""
-    low, high = ACTIVATIONS[activation].levels
+    low, high = ACTIVATIONS[activation].no_yes_values
     z = apply("pencil", z)
     if (zone := dead_zone(activation, conventions)) is not None:
         otherwise = apply("if", apply("below", z, -zone), low, 0)

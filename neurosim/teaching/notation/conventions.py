@@ -22,7 +22,7 @@ def joined(notes: Iterable[str]) -> str:
     return "; ".join(notes)
 
 
-def in_force(project: Project, only_forward: bool = False) -> list[str]:
+def convention_notes(project: Project, only_forward: bool = False) -> list[str]:
     """Return a note for each convention. `only_forward` leaves out those about learning."""
     compiled = CompiledProject(project)
     conventions = project.conventions
@@ -86,14 +86,14 @@ def conventions_of(run: Run, formatter: NotationFormatter, step: int) -> list[st
     """Return the notes for the run's start, then one for each mid-run change before this step."""
     compiled = run.compiled
     project = replace(compiled.project, notation=formatter.notation)
-    starting_notes = in_force(project)
+    starting_notes = convention_notes(project)
     latest = starting_notes
     change_notes = []
     for change in run.changes:
         if change.updates_done and change.updates_done >= compiled.updates_at(step):
             break
         previous = latest
-        latest = in_force(replace(project, training=change.training))
+        latest = convention_notes(replace(project, training=change.training))
         if not change.updates_done:
             # A change before the first update is simply part of the start.
             starting_notes = latest

@@ -128,7 +128,7 @@ def setting_line(
 def segments_of(run: Run, step: int) -> list[RunSegment]:
     """Return the parts of a run that have shaped its weights at a step."""
     updates = run.compiled.updates_at(step)
-    changes = [run.in_force(0)]
+    changes = [run.settings_at(0)]
     for change in run.changes:
         if 0 < change.updates_done < updates:
             changes.append(change)

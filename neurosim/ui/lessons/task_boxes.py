@@ -24,7 +24,7 @@ from neurosim.teaching.exercises.checking import plain_number
 from neurosim.teaching.lessons.lesson_pages import localized
 from neurosim.teaching.lessons.measures import fill_in_measures, is_reached
 from neurosim.teaching.lessons.questions import Question, has_key
-from neurosim.teaching.notation.conventions import in_force, joined, rounding_rule
+from neurosim.teaching.notation.conventions import convention_notes, joined, rounding_rule
 from neurosim.teaching.notation.markup import inline
 from neurosim.ui.state.session import Session
 from neurosim.ui.widgets import factory, theme
@@ -304,7 +304,7 @@ def _givens(session: Session, question: Question) -> str:
     is_forward = all(
         table.formatter.stage(blank.quantity).phase == "predict" for blank in question.all_blanks
     )
-    notes = in_force(table.compiled.project, is_forward and not question.examples[-1])
+    notes = convention_notes(table.compiled.project, is_forward and not question.examples[-1])
     if isinstance(question.task, NumberTask):
         inputs = table.row(table.index(example)).cells[1].text
         epoch, index_in_epoch = divmod(example, table.compiled.training_count)

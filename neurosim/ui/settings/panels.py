@@ -9,7 +9,7 @@ from neurosim.language import show, tr
 from neurosim.project.presets.families import blocks_of
 from neurosim.project.schema.document import Project
 from neurosim.project.settings.catalogue import CONTROLS, control_keys
-from neurosim.teaching.notation.conventions import in_force
+from neurosim.teaching.notation.conventions import convention_notes
 from neurosim.ui.canvas.header import LayerControls, insert_layer
 from neurosim.ui.settings.form import Fold, SettingsForm
 from neurosim.ui.state.session import Session
@@ -128,7 +128,7 @@ class TrainingPanel(SettingsPanel):
         self.schedule.summary.setText(
             _values_in_use(project, self._schedule_form) or tr("Not in use")
         )
-        self.textbook.summary.setText(" · ".join(in_force(project)[1:]))
+        self.textbook.summary.setText(" · ".join(convention_notes(project)[1:]))
 
 
 def _values_in_use(project: Project, form: SettingsForm) -> str:

@@ -46,5 +46,5 @@ def centred(outputs: Array, activation: str) -> Array:
     if not ACTIVATIONS[activation].bounded:
         with np.errstate(all="ignore"):
             return np.asarray(outputs / abs(outputs).max(axis=-1, keepdims=True))
-    low, high = ACTIVATIONS[activation].levels
+    low, high = ACTIVATIONS[activation].no_yes_values
     return np.asarray((2 * outputs - low - high) / (high - low))

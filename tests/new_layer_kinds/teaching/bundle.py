@@ -20,7 +20,7 @@ class BundleExplainer(LayerExplainer):
     """Explains a bundle."""
 
     name = "bundle"
-    factor = "the bundle"
+    chain_rule_factor = "the bundle"
     numpy_function = staticmethod(bundle)
     add_entries: ClassVar[Mapping[Form, str]] = {"vector": "Add a bundle after it"}
 

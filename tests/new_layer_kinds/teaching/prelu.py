@@ -20,7 +20,7 @@ class PreluExplainer(LayerExplainer):
     """Explains a PReLU."""
 
     name = "PReLU"
-    factor = "the PReLU's slopes"
+    chain_rule_factor = "the PReLU's slopes"
     numpy_function = staticmethod(prelu)
     add_entries: ClassVar[Mapping[Form, str]] = {"vector": "Add a PReLU after it"}
     words: ClassVar[Mapping[str, str]] = {NEGATIVE.symbol: "Negative part"}

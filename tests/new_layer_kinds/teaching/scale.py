@@ -20,7 +20,7 @@ class ScaleExplainer(LayerExplainer):
     """Explains a scale."""
 
     name = "scale"
-    factor = "the scale"
+    chain_rule_factor = "the scale"
     numpy_function = staticmethod(scale)
     add_entries: ClassVar[Mapping[Form, str]] = {"vector": "Add a scale after it"}
 

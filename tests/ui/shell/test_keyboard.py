@@ -193,7 +193,7 @@ def test_a_setting_counts_when_a_click_ends_its_typing(open_window, target):
     )
     if target != "tab":
         wait_until(lambda: window.session.open_project.run.step)
-    assert window.session.open_project.run.in_force(0).training.rate == 0.25
+    assert window.session.open_project.run.settings_at(0).training.rate == 0.25
 
 
 def test_a_refused_setting_does_not_stay_on_show_after_a_click(open_window):

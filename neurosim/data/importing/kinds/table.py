@@ -123,7 +123,7 @@ class TableReader:
         if self.data.sequence:
             # What is missing from a sequence is its padding.
             return []
-        gaps = np.isnan(values)[:, self.data.places(self.data.inputs)].sum(axis=1)
+        gaps = np.isnan(values)[:, self.data.column_indices(self.data.inputs)].sum(axis=1)
         gaps[unanswerable] = 0
         if not gaps.any():
             return []

@@ -13,7 +13,9 @@ class SentenceScript(TableScript):
 
     def listed_inputs(self) -> dict[int, Sequence[str]]:
         # A sentence is no category, so it has no list of words to be one of.
-        return super().listed_inputs() | dict.fromkeys(self.data.places(self.data.sentences), ())
+        return super().listed_inputs() | dict.fromkeys(
+            self.data.column_indices(self.data.sentences), ()
+        )
 
     def training_input_lines(self) -> Iterator[str]:
         yield (

@@ -35,7 +35,7 @@ class ScriptData:
         # The table's columns, and the words that each one's cells stand for, if it has any.
         self._words = self._parts.listed_inputs()
         if not self.data.rebuilds_pictures:
-            for column in self.data.places(self.data.targets):
+            for column in self.data.column_indices(self.data.targets):
                 self._words.setdefault(column, self.data.rows.words[column])
         self._columns = list(self._words)
         for target in compiled.targets:

@@ -158,7 +158,7 @@ class ModuleWriter:
         has_jump = any(activation.is_step for activation in activations)
         has_kink = any(activation.kink for activation in activations)
         if has_jump or (
-            architecture.typed and (has_kink or architecture.specs[layer].outputs_maps)
+            architecture.has_typed_weights and (has_kink or architecture.specs[layer].outputs_maps)
         ):
             return f"on_paper({sums})"
         return sums

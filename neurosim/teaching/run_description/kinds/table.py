@@ -64,7 +64,7 @@ class TableDescriber:
         if data.sequence:
             lengths = self.compiled.inputs[examples.places, -1]
             width = max(len(data.inputs) // data.sequence, 1)
-            for place, column in enumerate(data.places(data.inputs)):
+            for place, column in enumerate(data.column_indices(data.inputs)):
                 is_empty[lengths <= place // width, column] = False
         counts: list[int] = is_empty.sum(axis=0).tolist()
         return counts

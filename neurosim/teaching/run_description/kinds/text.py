@@ -12,7 +12,7 @@ class TextDescriber(TableDescriber):
     data: TextData
 
     def inputs(self) -> str:
-        return self.data.described()
+        return self.data.size_summary()
 
     def rows_left_out(self, count: str) -> str:
         return tr("{n}, for reaching into the next set", n=count)

@@ -61,7 +61,7 @@ class TextDialog(DataDialog):
 
     def present(self) -> None:
         data = self.data
-        self.count.setText(data.described())
+        self.count.setText(data.size_summary())
         self.token_size.present({"letters": tr("letters"), "words": tr("words")}, data.text.by)
         self.text_form.present({False: tr("running text"), True: tr("a list")}, data.text.is_list)
         chips = [_chip(str(token)) for token in data.tokens]

@@ -68,7 +68,7 @@ class CodePlaneView(PointsView):
 
         # The axes span all of a bounded activation's range, or similar codes would look far apart.
         activation = ACTIVATIONS[snapshot.architecture.activation(layer, 0)]
-        limits = np.array(activation.levels if activation.bounded else ())
+        limits = np.array(activation.no_yes_values if activation.bounded else ())
         x_range, y_range = (padded(np.append(values, limits)) for values in self.points.T)
         unit_name = self.session.formatter.unit_name
         self.set_axes(x_range, y_range, unit_name(layer, 0), unit_name(layer, 1))

@@ -193,7 +193,7 @@ class LossView(ScoresView):
         epochs = np.linspace(0, last_epoch, _SCHEDULE_POINTS)
         if record.changes:
             steps = (int(epoch * compiled.training_count) for epoch in epochs)
-            trainings = [record.in_force(step).training for step in steps]
+            trainings = [record.settings_at(step).training for step in steps]
         else:
             trainings = [record.training] * len(epochs)
         has_schedule = any(training.has_schedule for training in trainings)
@@ -210,7 +210,7 @@ class LossView(ScoresView):
 
         step = self.session.snapshot.position.step
         next_update = compiled.updates_at(step) + 1
-        rate = record.in_force(step).training.rate_at(next_update / compiled.updates_per_epoch)
+        rate = record.settings_at(step).training.rate_at(next_update / compiled.updates_per_epoch)
         text = tr("rate {rate} (own scale)", rate=show(float(f"{rate:.2g}"), 8))
         return [LegendEntry(text, theme.colours.backward, "line")]
 
