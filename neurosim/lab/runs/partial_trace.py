@@ -21,16 +21,30 @@ def partial_trace(trace: Trace, column: int, reached: Iterable[Stage]) -> Trace:
     """Return the trace as far as these stages of the example in one of its columns.
 
     Earlier examples stay whole. So do the inputs, the targets and the weights that the batch met.
+    The trace may be that of a mere prediction, which has no update and perhaps no losses.
     """
-    assert trace.losses is not None
-    assert trace.update
     mask = _Mask(trace, column, reached)
+    losses = trace.losses
+    if losses is not None:
+        losses = mask.rows(losses, np.full(len(losses), mask.has_loss))
     return replace(
         trace,
         layers=[mask.layer(index) for index in range(len(trace.layers))],
-        losses=mask.rows(trace.losses, np.full(len(trace.losses), mask.has_loss)),
-        update=mask.update(trace.update),
+        losses=losses,
+        update=mask.update(trace.update) if trace.update else None,
         first_unknown_loss=column + 1 if mask.has_loss else column,
+    )
+
+
+def unreached_trace(trace: Trace) -> Trace:
+    """Return the trace of a batch that is still to come, where even the weights are unknown."""
+    trace = partial_trace(trace, column=0, reached=())
+    assert trace.update
+    memory = np.full(trace.update.memory_before.shape, np.nan)
+    return replace(
+        trace,
+        before=np.full(trace.before.shape, np.nan),
+        update=trace.update._replace(memory_before=memory),
     )
 
 

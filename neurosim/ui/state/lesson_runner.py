@@ -57,7 +57,6 @@ class LessonHost(Protocol):
     def annotate(self, **values: Any) -> None: ...
     def place(self, position: Position, arrival: Arrival = ...) -> None: ...
     def forget_history(self) -> None: ...
-    def make_step_table(self) -> StepTable: ...
 
 
 class OpenQuestion(NamedTuple):
@@ -345,7 +344,8 @@ class LessonRunner:
 
     def _practice_question(self, step: int) -> Question:
         """Return the question that asks for all the numbers of the example after a step."""
-        table = self._session.make_step_table()
+        # The answers are checked against this table, so it must hide none of them.
+        table = StepTable(self._session.open_project.run, self._session.project.notation)
         question = Question("", TableTask(examples=1), lambda: (table, step))
         # This raises now if the network is too large to be worked by hand.
         _ = question.all_blanks

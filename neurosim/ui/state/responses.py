@@ -19,14 +19,13 @@ def pictures(snapshot: Snapshot, plane: Plane, strength: float) -> list[QImage]:
 
     Each unit's picture is `SIDE` pixels square. There are none unless two inputs span the data.
     """
-    if snapshot.has_open_question:
-        # A unit's picture would hint at the answer.
-        return []
     architecture = snapshot.architecture
     data = snapshot.compiled.project.data
     if len(plane.axes) != 2 or plane.is_slice or architecture.flops > _MOST_FLOPS or data.sentences:
         return []
-    network = plane.respond(architecture, snapshot.weights, SIDE)
+    network = snapshot.unit_responses(plane, SIDE)
+    if network is None:
+        return []
     layers = [centred(network.layers[0].input[:-1], "identity")]
     for index, layer in enumerate(network.layers):
         layers.append(centred_layer(layer.output, architecture, index))

@@ -27,8 +27,8 @@ from neurosim.teaching.lessons.kept_answers import keep_through_undo
 from neurosim.teaching.notation.quantities import WEIGHT_KINDS, NotationFormatter, Quantity
 from neurosim.teaching.notation.trace_view import TraceView
 from neurosim.teaching.run_description.changes import describe_changes
-from neurosim.teaching.step_table import StepTable
 from neurosim.ui.state.lesson_runner import LessonRunner
+from neurosim.ui.state.live_step_table import LiveStepTable
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.score_meter import ScoreMeter
 from neurosim.ui.state.undo_stack import UndoStack
@@ -201,9 +201,9 @@ class Session(QObject):
         """Return the project with its live and kept runs written into it."""
         return self.open_project.saved()
 
-    def make_step_table(self) -> StepTable:
-        """Return a table of all the run's steps. Unlike the snapshot, it hides no answer."""
-        return StepTable(self.open_project.run, self.project.notation)
+    def make_step_table(self) -> LiveStepTable:
+        """Return a table of the run's steps, which hides whatever the latest snapshot hides."""
+        return LiveStepTable(self.open_project.run, self.project.notation, lambda: self.snapshot)
 
     # Messages.
 

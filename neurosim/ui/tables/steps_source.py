@@ -1,7 +1,5 @@
 """The cells of the Steps table: the run's numbers, and the blanks that a student fills in."""
 
-from functools import lru_cache
-
 from neurosim.lab.runs.stages import Position
 from neurosim.language import show_list
 from neurosim.teaching.exercises.blanks import GIVEN_COLUMNS, Blank, cell_blanks
@@ -28,8 +26,6 @@ class StepsSource(CellSource):
         self.samples = [column_sample(table, column) for column in table.columns]
         kinds = [column.kind for column in table.columns]
         self.pinned = [kinds.index(kind) for kind in ("step", "unit") if kind in kinds]
-        self._row = lru_cache(maxsize=256)(table.row)
-        self._verdict = session.snapshot.record.verdict
         self._cells: dict[tuple[int, int], CellContent] = {}
 
     def update(self) -> None:
@@ -44,22 +40,13 @@ class StepsSource(CellSource):
             or lesson_runner.is_homework
         )
         self.optional = () if needs_inputs else (_INPUTS_COLUMN,)
-        verdict = self.session.snapshot.record.verdict
-        if verdict != self._verdict:
-            # The rows of a perceptron's last epoch have just become its final check.
-            self._verdict = verdict
-            self._row.cache_clear()
 
     def heading(self, row: int) -> tuple[str, str] | None:
-        example, place = self.table.locate(row)
+        _, place = self.table.locate(row)
         if place is not None:
             return None
-        snapshot, heading = self.session.snapshot, self._row(row)
-        if not snapshot.has_open_question:
-            return heading.title, heading.detail
-        # "Final check" would say that there is no mistake, and the detail lists the weights.
-        title = heading.title.partition(" · ")[0]
-        return title, heading.detail if example <= snapshot.example else ""
+        heading = self.table.row(row)
+        return heading.title, heading.detail
 
     def cell(self, row: int, column: int) -> CellContent:
         if len(self._cells) > _MOST_CACHED_CELLS:
@@ -100,7 +87,7 @@ class StepsSource(CellSource):
         if place is None:
             session.playback.go_to(Position(example))
             return
-        quantity = self._row(row).cells[column].quantity
+        quantity = self.table.row(row).cells[column].quantity
         if example != snapshot.example or snapshot.probe is not None:
             if example > snapshot.record.step:
                 return
@@ -160,7 +147,7 @@ class StepsSource(CellSource):
         if place is None:
             return CellContent()
         snapshot, focus, colours = self.session.snapshot, self.session.focus, theme.colours
-        cell, kind = self._row(row).cells[column], self.table.columns[column].kind
+        cell, kind = self.table.row(row).cells[column], self.table.columns[column].kind
         blanks = self._blanks(row, column)
         is_known = kind in _ALWAYS_SHOWN or self._is_known(example, row, column)
         # A new weight's caption is its name. Any other caption is the number in other units.
@@ -186,12 +173,10 @@ class StepsSource(CellSource):
         return CellContent(cell.text, cell.values, ink=ink, fill=fill, bold=bold, caption=caption)
 
     def _is_known(self, example: int, row: int, column: int) -> bool:
-        snapshot, cell = self.session.snapshot, self._row(row).cells[column]
+        snapshot, cell = self.session.snapshot, self.table.row(row).cells[column]
         if example == snapshot.position.step and snapshot.stage and cell.quantity:
             return snapshot.reached(self.table.formatter.stage(cell.quantity))
-        if snapshot.has_open_question:
-            return example < snapshot.position.step
-        return example < snapshot.record.step
+        return example < snapshot.known_examples
 
     def _blanks(self, row: int, column: int) -> list[Blank]:
         """Return the numbers that the student is to type into a cell."""

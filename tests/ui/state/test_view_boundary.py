@@ -19,6 +19,13 @@ UI = Path(neurosim.ui.__file__).parent
 MAY_TOUCH_THE_RUN = ("state/", "files/", "shell/check.py")
 # They put the question to the student, so they must know which one is open.
 ASK_QUESTIONS = ("lessons/", "tables/steps", "shell/layout/window_layout.py")
+# They ask whether a question is open in order to choose what to lay out, and hide nothing.
+CHOOSE_A_LAYOUT = {
+    "canvas/drawing/maps.py",
+    "canvas/drawing/strips.py",
+    "explain/cell.py",
+    "explain/position.py",
+}
 
 
 def trespasses(source, asks_questions=False):
@@ -28,7 +35,6 @@ def trespasses(source, asks_questions=False):
     called = {node.func for node in nodes if isinstance(node, ast.Call)}
     forbidden = {"session": {"open_project", "alter", "meter"}}
     if not asks_questions:
-        forbidden["session"].add("make_step_table")
         forbidden["lesson_runner"] = {"open_question"}
 
     def is_forbidden(node):
@@ -48,6 +54,16 @@ def test_no_view_goes_round_the_snapshot():
             found[name] = trespasses(path.read_text("utf-8"), name.startswith(ASK_QUESTIONS))
     assert len(found) > 100
     assert {name: each for name, each in found.items() if each} == {}
+
+
+def test_no_view_hides_an_answer_by_itself():
+    asking = {
+        path.relative_to(UI).as_posix()
+        for path in UI.rglob("*.py")
+        if "has_open_question" in path.read_text("utf-8")
+    }
+    # The session sets the flag, and the base of all views refreshes at once while it is set.
+    assert asking == CHOOSE_A_LAYOUT | {"state/session.py", "state/view.py"}
 
 
 @pytest.mark.parametrize(
@@ -102,6 +118,27 @@ def test_a_view_that_knows_nothing_of_lessons_cannot_show_an_answer(open_window,
 
     session.lesson_runner.practise(False)
     assert view.numbers >= ANSWERS
+
+
+def test_a_step_table_that_a_view_has_kept_holds_no_answer(open_window):
+    session = open_window(project_of(ONE_EXAMPLE)).session
+    table = session.make_step_table()
+
+    def numbers():
+        cells = [cell for row in table.rows(2) for cell in row.cells]
+        return {round(abs(float(value)), 9) for cell in cells for value in cell.values}
+
+    assert numbers() >= ANSWERS
+    assert "0.38" in table.row(2).detail
+
+    session.lesson_runner.practise(True)
+    # The steps' number, the input and the target.
+    assert {number for number in numbers() if not np.isnan(number)} == {1, 2, 1.5}
+    assert "0.3" in table.row(0).detail
+    assert table.row(2).detail == ""
+
+    session.lesson_runner.practise(False)
+    assert numbers() >= ANSWERS
 
 
 def test_a_new_pane_is_not_offered_while_a_question_is_open(open_window):

@@ -9,13 +9,13 @@ from neurosim.ui.state.session import Session
 
 def kept_records(session: Session) -> list[RunRecord]:
     """Return a record of each kept run, oldest first."""
-    return [_record(session, run) for run in session.open_project.kept]
+    return [session.snapshot.record_of(run) for run in session.open_project.kept]
 
 
 def named_records(session: Session) -> dict[RunRecord, str]:
     """Return the kept runs and then the live one, if it has an epoch, with the names to show."""
     names = comparing.named_runs(session.open_project)
-    return {_record(session, run): name for run, name in names.items()}
+    return {session.snapshot.record_of(run): name for run, name in names.items()}
 
 
 def differences(session: Session, records: list[RunRecord]) -> list[tuple[str, list[str]]]:
@@ -47,14 +47,6 @@ def remove(session: Session, run_id: RunId) -> None:
         return open_project._replace(kept=others)
 
     session.alter(without_run)
-
-
-def _record(session: Session, run: Run) -> RunRecord:
-    if run is session.open_project.run:
-        return session.snapshot.record
-    record = RunRecord.of(run, session.meter.scores, session.meter.accuracy_curve)
-    # An earlier run from the same start has been through the step that is being asked about.
-    return record.hiding_from(0) if session.snapshot.has_open_question else record
 
 
 def _runs_by_id(session: Session) -> dict[RunId, Run]:
