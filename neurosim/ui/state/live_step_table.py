@@ -34,6 +34,10 @@ class LiveStepTable(StepTable):
         self._drop_stale_caches()
         return self._cached_trace_view(example)
 
+    def is_final_check(self, example: int) -> bool:
+        # A final check has no mistakes, which would tell the student the outputs and the changes.
+        return self._latest_snapshot().hidden_after is None and super().is_final_check(example)
+
     def _make_trace_view(self, example: int) -> TraceView:
         whole = super().trace_view(example)
         return whole._replace(trace=self._latest_snapshot().without_answers(whole.trace))
@@ -41,11 +45,10 @@ class LiveStepTable(StepTable):
     def _heading(self, example: int) -> StepRow:
         heading = super()._heading(example)
         hidden_after = self._latest_snapshot().hidden_after
-        if hidden_after is None:
-            return heading
-        # "Final check" would say that there is no mistake, and the detail lists the weights.
-        title = heading.title.partition(" · ")[0]
-        return StepRow(title=title, detail=heading.detail if example <= hidden_after.step else "")
+        if hidden_after is not None and example > hidden_after.step:
+            # The detail lists the epoch's starting weights, which are not known yet.
+            return heading._replace(detail="")
+        return heading
 
     def _drop_stale_caches(self) -> None:
         snapshot = self._latest_snapshot()

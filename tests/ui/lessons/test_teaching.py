@@ -77,6 +77,16 @@ def test_no_view_gives_an_open_question_away(open_window):
     assert window.session.snapshot.position == Position(12, 1)
 
 
+def test_the_check_column_does_not_say_that_no_mistake_is_coming(open_window):
+    window = open_window("and")
+    train(window)
+    view = pane(window, "steps")
+    assert [row[-1] for row in cells(view.table)[16:]] == ["OK"] * 4
+    click_cell(view.table, 16, 0)
+    click(view.predict)
+    assert [row[-1] for row in cells(view.table)[16:]] == [""] * 4
+
+
 def lesson_written_in(window):
     choose(window.menus, "Lessons", "Write or edit a lesson")
     write(window, "Title of the page", "<b>AND")
