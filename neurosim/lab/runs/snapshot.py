@@ -10,8 +10,9 @@ The snapshot also hides the answer to a lesson's open question, at any position.
 - in `record`, the scores of the present weights and of later ones, and the later weights;
 - in `record_of` another run, all the scores, and all the weights but the starting ones.
 
-There are no `unit_responses` either. The Steps table gets its traces through `without_answers`.
-A view asks `has_open_question` only to choose its layout.
+There are no `unit_responses` either. The Steps table gets its traces through `without_answers`,
+and the session gives no diagnoses. A view asks `has_open_question` only to choose its layout, or
+to refresh without delay.
 
 The inputs, the targets and the present weights stay, because the student works from them. A view
 could work the answer out from them too, so `ui/state/restrictions.py` offers only the panes that

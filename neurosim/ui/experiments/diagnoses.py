@@ -77,6 +77,7 @@ class DiagnosesBar(QWidget):
             record.id,
             record.verdict,
             snapshot.position.step,
+            snapshot.hidden_after,
             snapshot.threshold,
             session.project.training.epochs,
             session.hidden,

@@ -183,11 +183,16 @@ class Session(QObject):
         return describe_changes(self.open_project.run, self.formatter)
 
     def diagnose(self) -> list["Diagnosis"]:
-        """Return what is going wrong with the run, at the position on screen."""
+        """Return what is going wrong with the run, at the position on screen.
+
+        While a question is open there is nothing, since a diagnosis may quote the answer.
+        """
         # The window opens sooner without this import.
         from neurosim.lab.diagnoses.diagnosis import diagnose
 
         snapshot = self.snapshot
+        if snapshot.has_open_question:
+            return []
         return diagnose(
             self.open_project.run,
             snapshot.position.step,

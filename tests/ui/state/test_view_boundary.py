@@ -170,3 +170,21 @@ def test_every_view_bears_the_hidden_numbers(open_window, name):
     assert window.session.snapshot.has_open_question
     for view in views:
         view.refresh()
+
+
+def test_no_diagnosis_quotes_the_loss_that_is_asked_for(open_window):
+    # Each step multiplies the miss by 1 − 1 · (2² + 1) = −4, so after two it is 12.8.
+    too_fast = document([[2]], [1.5], neuron("identity", 0.3, 0.1), rate=1)
+    window = open_window(project_of(too_fast))
+    session, bar = window.session, window.window_layout.diagnoses
+    d.press(window, "F8", "F8")
+    assert "81.92" in bar.evidence.text()
+
+    session.lesson_runner.practise(True)
+    d.settle()
+    assert not bar.isVisible()
+    assert session.diagnose() == []
+
+    session.lesson_runner.practise(False)
+    d.settle()
+    assert bar.isVisible()
