@@ -53,14 +53,14 @@ def memory_table(open_project: OpenProject, examples: Any, choices: ImportChoice
         examples = examples.to_dict()
     columns = in_memory.columns_of(examples)
     if columns is None:
-        if data.given_columns != data.inputs:
-            columns = _series_column(examples, data)
-        elif any(data.is_category(data.columns.index(name)) for name in data.inputs):
-            values = _input_rows(in_memory.matrix_of(examples, object), examples, data)
-            columns = dict(zip(data.inputs, values.T.tolist(), strict=True))
-        else:
+        if data.takes_plain_numbers:
             values = _input_rows(in_memory.numbers_of(examples), examples, data)
             return _answers_for_numbers(open_project, values)
+        if data.given_columns != data.inputs:
+            columns = _series_column(examples, data)
+        else:
+            values = _input_rows(in_memory.matrix_of(examples, object), examples, data)
+            columns = dict(zip(data.inputs, values.T.tolist(), strict=True))
     columns = in_memory.spelled_as(columns, data)
     rows = list(zip(*columns.values(), strict=True))
     if not all(map(in_memory.holds_anything, rows)):
@@ -89,7 +89,7 @@ def _input_rows(values: Array, examples: Any, data: Data) -> Array:
 
     An array in the shape of a single example counts as one row.
     """
-    count = len(data.inputs)
+    count = len(data.input_indices)
     shape = _given_shape(values, examples)
     if count > 1 and shape == (data.example_shape or (count,)):
         values = values.reshape(1, -1)
@@ -110,8 +110,8 @@ def _given_shape(values: Array, examples: Any) -> tuple[int, ...]:
 def _answers_for_numbers(open_project: OpenProject, values: Array) -> Table:
     """Return the answers for numbers of shape (examples, inputs), which need no reading."""
     data = open_project.project.data
-    cells = np.full((len(values), len(data.columns)), np.nan)
-    cells[:, [data.columns.index(name) for name in data.inputs]] = values
+    cells = np.full((len(values), data.column_count), np.nan)
+    cells[:, data.input_indices] = values
     console.print_notes(remarks(open_project.compiled_at_threshold, cells, {}))
     weights = open_project.run.weights(open_project.position.step)
     return prediction_rows(open_project.compiled_at_threshold, weights, cells, write=str)
@@ -120,7 +120,9 @@ def _answers_for_numbers(open_project: OpenProject, values: Array) -> Table:
 def as_dicts(table: Table, data: Data, with_probabilities: bool) -> list[dict[str, Any]]:
     """Return a dict for each row of a table of answers, with Python values for its cells."""
     header, *rows = table
-    words_by_column = dict(zip(data.columns, data.rows.words, strict=True))
+    # The value of a relative series is an answer although its column is ignored.
+    answered = data.column_indices((*data.targets, *data.ignored))
+    words_by_column = {data.column_name(column): data.column_words(column) for column in answered}
 
     def is_wanted(name: str) -> bool:
         if name in words_by_column or name == "file":

@@ -79,7 +79,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         """Return for each row whether there is something to learn from it."""
         if self.autoencode:
             # The targets are the inputs, in which a gap is filled.
-            return np.ones(len(self.rows), bool)
+            return np.ones(self.row_count, bool)
         is_missing = np.isnan(self.rows.values[:, self.column_indices(self.targets)])
         # A sequence may leave some of its positions unscored.
         is_lacking = is_missing.all(axis=1) if self.sequence else is_missing.any(axis=1)
@@ -112,7 +112,7 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         """
         # Each made-up row is drawn afresh, and rows in order are held out by their time.
         if self.recipe or self.is_in_order:
-            return np.arange(len(self.rows))
+            return np.arange(self.row_count)
         return self.find_copies()
 
     def find_copies(self) -> Array:
@@ -191,6 +191,12 @@ class Data(NamedColumns, frozen=True, kw_only=True):
     def given_columns(self) -> tuple[str, ...]:
         """The columns that a new example must bring."""
         return self.inputs
+
+    @property
+    def takes_plain_numbers(self) -> bool:
+        """Whether a new example is a number for each input, with nothing to read or work out."""
+        has_category = any(map(self.is_category, self.input_indices))
+        return self.given_columns == self.inputs and not has_category
 
     @property
     def echoed_columns(self) -> tuple[str, ...]:

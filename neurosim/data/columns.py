@@ -1,6 +1,7 @@
 """What all kinds of data share: they can be seen as named columns, each of which has a role."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal, Self
 
 from neurosim.data.options import (
@@ -13,6 +14,7 @@ from neurosim.data.options import (
     Wording,
 )
 from neurosim.data.rows import Numbers, Rows
+from neurosim.engine.arithmetic import Array
 from neurosim.engine.settings import Record, Seed
 from neurosim.language import show_full, subscript
 
@@ -124,6 +126,40 @@ class NamedColumns(Record, frozen=True, kw_only=True):
         """Whether the network's inputs are the numbers of tokens, which an embedding must read."""
         return self.tokens is not None
 
+    # Parts of the table. Pictures give these without making `columns` or `rows`, so the code that
+    # compiles, trains and predicts asks only for these.
+
+    @property
+    def column_count(self) -> int:
+        """The number of columns."""
+        return len(self.columns)
+
+    @property
+    def row_count(self) -> int:
+        """The number of rows."""
+        return len(self.rows)
+
+    @property
+    def input_indices(self) -> list[int]:
+        """The index of each input column."""
+        return self.column_indices(self.inputs)
+
+    def column_name(self, column: int) -> str:
+        """Return the name of the column at this index."""
+        return self.columns[column]
+
+    def column_words(self, column: int) -> tuple[str, ...]:
+        """Return the words that a column's cells stand for, or () if it holds numbers."""
+        return self.rows.words[column]
+
+    def cells_in_columns(self, columns: Sequence[int]) -> Array:
+        """Return every row's cells in these columns, with the shape (rows, columns)."""
+        return self.rows.values[:, columns]
+
+    def cells_in_rows(self, rows: Array | slice) -> Array:
+        """Return all the cells of these rows, with the shape (rows, columns)."""
+        return self.rows.values[rows]
+
     def column_indices(self, names: tuple[str, ...]) -> list[int]:
         """Return the index of each of these columns."""
         place_of = {name: index for index, name in enumerate(self.columns)}
@@ -131,7 +167,7 @@ class NamedColumns(Record, frozen=True, kw_only=True):
 
     def is_category(self, column: int) -> bool:
         """Return whether the column at this index holds words or the codes of classes."""
-        return bool(self.rows.words[column]) or self.columns[column] in self.categories
+        return bool(self.column_words(column)) or self.column_name(column) in self.categories
 
     def unit(self, column: int) -> str:
         """Return the unit that a column had in its file, such as "cm", or an empty string."""
@@ -146,5 +182,5 @@ def textbook_name(name: str) -> str:
 
 def class_name(data: NamedColumns, column: int, code: float) -> str:
     """Return the word or the number that a cell of this column stands for."""
-    words = data.rows.words[column]
+    words = data.column_words(column)
     return words[int(code)] if words else show_full(code).replace("-", "−")

@@ -4,6 +4,8 @@ The answer is an array that gives each row the index of the first row like it. F
 C it is [0, 1, 0, 3].
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from neurosim.data.columns import NamedColumns
@@ -25,19 +27,31 @@ def first_with_same_inputs(data: NamedColumns) -> Array:
     One or two inputs are often the same by chance, so there the targets must agree too. Where the
     inputs have so few values that rows must repeat, a repeat is one more observation and no copy.
     """
-    values = data.rows.values
-    inputs = data.column_indices(data.inputs)
+    targets = data.column_indices(data.targets)
+    return _first_copies(data.rows.values, data.input_indices, targets, data.is_category)
+
+
+def first_with_same_pixels(pixels: Array) -> Array:
+    """Return `first_with_same_inputs` for pictures of three pixels or more, with a row each."""
+    inputs = list(range(pixels.shape[1]))
+    return _first_copies(pixels, inputs, targets=[], is_category=lambda column: False)
+
+
+def _first_copies(
+    values: Array, inputs: list[int], targets: list[int], is_category: Callable[[int], bool]
+) -> Array:
+    """Return `first_with_same_inputs` for a matrix of cells, given the indices of its columns."""
     if 3 < len(inputs) <= _MOST_INSPECTED_COLUMNS:
         without_serials = [column for column in inputs if not _is_serial(values[:, column])]
         inputs = without_serials if len(without_serials) > 2 else inputs
     firsts = first_with_same_cells(values, inputs)
     row_numbers = np.arange(len(values))
     is_original = firsts == row_numbers
-    if is_original.all() or _must_repeat(data, inputs, is_original):
+    if is_original.all() or _must_repeat(values, inputs, is_category, is_original):
         return row_numbers
     if len(inputs) > 2:
         return firsts
-    return first_with_same_cells(values, inputs + data.column_indices(data.targets))
+    return first_with_same_cells(values, inputs + targets)
 
 
 def with_cells_as_seen(data: NamedColumns) -> NamedColumns:
@@ -69,7 +83,7 @@ def first_with_same_cells(values: Array, columns: list[int]) -> Array:
     # Rows are told apart by a hash of 64 bits, which needs no second copy of a large table.
     factors = SeededRandom(0).words(RandomStream.SPLIT, 1, len(columns)) | np.uint64(1)
     hashes = np.empty(len(values), np.uint64)
-    step = _CACHED_CELLS // (len(columns) + 1)
+    step = max(_CACHED_CELLS // (len(columns) + 1), 1)
     for first in range(0, len(values), step):
         # Adding 0 turns −0 into 0.
         cells = np.add(values[first : first + step].take(columns, axis=1), 0.0, dtype=float)
@@ -83,20 +97,22 @@ def first_with_same_cells(values: Array, columns: list[int]) -> Array:
     return np.asarray(firsts[groups])
 
 
-def _must_repeat(data: NamedColumns, inputs: list[int], is_original: Array) -> bool:
+def _must_repeat(
+    values: Array, inputs: list[int], is_category: Callable[[int], bool], is_original: Array
+) -> bool:
     """Return whether the inputs have so few possible combinations that rows repeat by chance.
 
     The combinations are estimated column by column, from the rows that are no copies.
     """
     row_count = int(is_original.sum())
-    enough_combinations = min(len(data.rows), 2 * row_count)
+    enough_combinations = min(len(values), 2 * row_count)
     # The rows that the columns so far do not tell apart share a group.
     groups = np.zeros(row_count, int)
     combinations = 1.0
     varied_columns = 0
     for column in inputs:
-        is_number = not data.is_category(column)
-        levels, codes = np.unique(data.rows.values[is_original, column], return_inverse=True)
+        is_number = not is_category(column)
+        levels, codes = np.unique(values[is_original, column], return_inverse=True)
         groups_before = int(groups.max()) + 1
         pairs, groups = np.unique(groups * len(levels) + codes, return_inverse=True)
         # The most parts into which this column divides any one group.

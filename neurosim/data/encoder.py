@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,16 @@ _CHUNK_CELLS = 1_000_000
 _CACHED_CELLS = 50_000
 
 
+class PlainInputs(NamedTuple):
+    """The inputs that columns give by themselves, without features or words."""
+
+    # For each input: its column, and the code that switches it on if it is one-hot, or else NaN.
+    columns: Array
+    codes: Array
+    # For each column of categories: the code of its commonest one.
+    commonest: dict[int, float]
+
+
 class Encoder:
     """The encoder of a plain table, which those of the other kinds extend.
 
@@ -42,45 +52,27 @@ class Encoder:
     def __init__(self, data: NamedColumns, rows: Array) -> None:
         self.data = data
         self._training_rows = rows
-        # For each input: its name, its column and, if it is one-hot, the code that switches it on.
-        self.names: list[str] = []
-        columns: list[int] = []
-        codes: list[float] = []
-        # For each column of categories: the code of its commonest one.
-        commonest: dict[int, float] = {}
-        for column in data.column_indices(tuple(self._plain_columns())):
-            # A column of numbers gives one input, which has no code.
-            levels = [np.nan]
-            if data.is_category(column):
-                cells = data.rows.values[rows, column]
-                seen, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
-                if len(seen):
-                    commonest[column] = seen[counts.argmax()]
-                # One input tells two values apart.
-                levels = seen[1:].tolist() if len(seen) == 2 else seen.tolist()
-            for code in levels:
-                suffix = "" if np.isnan(code) else f" = {class_name(data, column, code)}"
-                self.names.append(textbook_name(data.columns[column]) + suffix)
-                columns.append(column)
-                codes.append(code)
-        self.names += data.features
+        self._plain = self._plain_inputs()
+        self.columns = self._plain.columns
+        self.codes = self._plain.codes
         # The index of the first input that is made from words or tokens. Those come last.
-        self.first_word = len(self.names)
-        self.names += self._word_inputs()
+        self.first_word = len(self.columns) + len(data.features)
+        self._word_names = self._word_inputs()
+        self.input_count = self.first_word + len(self._word_names)
         self._check_size()
-        self.columns = np.array(columns, int)
-        self.codes = np.array(codes)
         self._one_hot = np.flatnonzero(~np.isnan(self.codes))
 
         # A missing number is filled with its column's mean, a category with the commonest.
-        self.fill = np.zeros(len(data.columns))
+        self.fill = np.zeros(data.column_count)
         self.fill[:] = _mean(self._chunks())
-        self.fill[list(commonest)] = list(commonest.values())
+        self.fill[list(self._plain.commonest)] = list(self._plain.commonest.values())
         # The network sees each input as (input − mean) / spread.
-        self.mean = np.zeros(len(self.names))
-        self.spread = np.ones(len(self.names))
+        self.mean = np.zeros(self.input_count)
+        self.spread = np.ones(self.input_count)
         features = [formula.evaluate for formula in self.formulas]
-        self.table = TableInputs(data.columns, self.fill, self.columns, self.codes, features)
+        # Only features look columns up by name.
+        column_names = data.columns if features else ()
+        self.table = TableInputs(column_names, self.fill, self.columns, self.codes, features)
         if data.scale:
             self._fit_scale()
             plain = slice(self.first_word)
@@ -92,7 +84,7 @@ class Encoder:
         The last input is the bias's 1. If the rows have sentences or tokens that the table lacks,
         `words` says what their cells stand for.
         """
-        inputs = np.zeros((len(values), len(self.names) + 1), dtype.replace("object", "float64"))
+        inputs = np.zeros((len(values), self.input_count + 1), dtype.replace("object", "float64"))
         inputs[:, : self.first_word] = self.scaled(values)
         inputs[:, -1] = 1
         self._write_word_inputs(inputs[:, self.first_word : -1], values, words)
@@ -100,13 +92,13 @@ class Encoder:
 
     def encode_table(self, order: Array, dtype: str) -> Array:
         """Return the inputs for all the rows of the data, in the given order of rows."""
-        width = len(self.names) + 1
+        width = self.input_count + 1
         return self._encode_in_chunks(lambda cells: self.encode(cells, dtype), order, width, dtype)
 
     def scaled(self, values: Array) -> Array:
         """Return the inputs for rows of cells, without any that are made from words."""
         inputs = np.empty((len(values), self.first_word))
-        step = _CHUNK_CELLS // max(values.shape[1], self.first_word)
+        step = _rows_holding(_CHUNK_CELLS, max(values.shape[1], self.first_word))
         with np.errstate(all="ignore"):
             for first in range(0, len(values), step):
                 inputs[first : first + step] = self.table.scaled(values[first : first + step])
@@ -130,7 +122,7 @@ class Encoder:
 
     def readable_row(self) -> Array:
         """Return some row of cells that can be encoded, whatever words the other rows bring."""
-        return np.asarray(self.data.rows.values[self._training_rows[0]])
+        return np.asarray(self.data.cells_in_rows(self._training_rows[:1])[0])
 
     def columns_with_ranges(self) -> list[int]:
         """Return the columns in which a value unlike the training rows' is worth a warning."""
@@ -143,6 +135,18 @@ class Encoder:
         """
         noise = (settings or self.data.augmentation).noise
         return partial(self._add_noise, noise) if noise else None
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each input's name, such as "mass" or "island = Dream"."""
+        data = self.data
+        names = []
+        for column, code in zip(
+            self._plain.columns.tolist(), self._plain.codes.tolist(), strict=True
+        ):
+            suffix = "" if np.isnan(code) else f" = {class_name(data, column, code)}"
+            names.append(textbook_name(data.columns[column]) + suffix)
+        return [*names, *data.features, *self._word_names]
 
     @cached_property
     def formulas(self) -> "list[Formula]":
@@ -179,6 +183,26 @@ class Encoder:
     def _centre(self) -> Array:
         """Each input's mean over the training rows."""
         return _mean(map(self.inputs_before_scaling, self._chunks()))
+
+    def _plain_inputs(self) -> PlainInputs:
+        """Return an input for each column of numbers, and one for each category that was seen."""
+        data = self.data
+        columns: list[int] = []
+        codes: list[float] = []
+        commonest: dict[int, float] = {}
+        for column in data.column_indices(tuple(self._plain_columns())):
+            # A column of numbers gives one input, which has no code.
+            levels = [np.nan]
+            if data.is_category(column):
+                cells = data.rows.values[self._training_rows, column]
+                seen, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+                if len(seen):
+                    commonest[column] = seen[counts.argmax()]
+                # One input tells two values apart.
+                levels = seen[1:].tolist() if len(seen) == 2 else seen.tolist()
+            columns += [column] * len(levels)
+            codes += levels
+        return PlainInputs(np.array(columns, int), np.array(codes), commonest)
 
     def _plain_columns(self) -> Sequence[str]:
         """Return the columns that give inputs by themselves, in the order of the inputs."""
@@ -230,9 +254,9 @@ class Encoder:
     def _chunks(self) -> Iterator[Array]:
         """Yield the cells of the training rows, a few at a time."""
         rows = self._training_rows
-        step = _CHUNK_CELLS // max(len(self.data.columns), len(self.names))
+        step = _rows_holding(_CHUNK_CELLS, max(self.data.column_count, self.input_count))
         for first in range(0, len(rows), step):
-            yield self.data.rows.values[rows[first : first + step]]
+            yield self.data.cells_in_rows(rows[first : first + step])
 
     def _encode_in_chunks(
         self, encode: Callable[[Array], Array], order: Array, width: int, dtype: str
@@ -243,10 +267,11 @@ class Encoder:
         """
         inputs = np.empty((len(order), width), dtype)
         places = np.argsort(order)
-        step = _CACHED_CELLS // max(width, 1)
+        step = _rows_holding(_CACHED_CELLS, width)
         for first in range(0, len(inputs), step):
+            cells = self.data.cells_in_rows(slice(first, first + step))
             with np.errstate(over="ignore"):
-                part = encode(self.data.rows.values[first : first + step]).astype(dtype, copy=False)
+                part = encode(cells).astype(dtype, copy=False)
             if not np.isfinite(part).all():
                 row, column = np.argwhere(~np.isfinite(part))[0]
                 raise InputError(
@@ -259,12 +284,16 @@ class Encoder:
             inputs[places[first : first + step]] = part
         return inputs
 
+    def _has_too_many_inputs(self) -> bool:
+        """Return whether the inputs are more than a table may have columns."""
+        return self.input_count > MOST_COLUMNS
+
     def _check_size(self) -> None:
         """Raise InputError if there is no input, or if there are too many."""
-        count = len(self.names)
+        count = self.input_count
         if not count:
             raise InputError(tr("The data has no input column."))
-        if count > MOST_COLUMNS or self.first_word * len(self.data.rows) > MOST_CELLS:
+        if self._has_too_many_inputs() or self.first_word * self.data.row_count > MOST_CELLS:
             raise InputError(
                 tr(
                     "These columns make {count} inputs, which is too many. "
@@ -303,6 +332,11 @@ class SequenceEncoder(Encoder):
     def _fit_scale(self) -> None:
         """Give a unit one scale at all positions, since the same thing stands at each."""
         self._fit_shared_scales(self._units)
+
+
+def _rows_holding(cells: int, width: int) -> int:
+    """Return how many rows of this width hold about so many cells. It is at least 1."""
+    return max(cells // max(width, 1), 1)
 
 
 def _safe_spread(deviation: Array, mean: Array) -> Array:

@@ -71,7 +71,7 @@ class Target:
     @property
     def labels(self) -> list[Any]:
         """The classes as the table's cells have them."""
-        words = self.words or self.data.rows.words[self.columns[0]]
+        words = self.words or self.data.column_words(self.columns[0])
         return [words[int(code)] if words else int_if_whole(code) for code in self.codes]
 
     @property
@@ -84,7 +84,7 @@ class Target:
             return self.at(0).name.rstrip("₁ 1") or "y"
         if len(self.columns) > 1 and not self.is_class:
             return tr("picture")
-        return ", ".join(textbook_name(self.data.columns[column]) for column in self.columns)
+        return ", ".join(textbook_name(self.data.column_name(column)) for column in self.columns)
 
     @property
     def is_class(self) -> bool:
@@ -112,7 +112,7 @@ class Target:
     def classes(self) -> list[str]:
         """The classes' names as they are shown."""
         if len(self.columns) > 1:
-            return [textbook_name(self.data.columns[column]) for column in self.columns]
+            return [textbook_name(self.data.column_name(column)) for column in self.columns]
         if self.words:
             return [token_name(word) for word in self.words]
         return [class_name(self.data, self.columns[0], code) for code in self.codes]
@@ -126,7 +126,16 @@ class Target:
                 self.at(position).encode(values) for position in range(len(self.position_columns))
             ]
             return np.stack(by_position, axis=-1).reshape(len(values), -1)
-        cells = self._cells(values, self.columns)
+        return self._encode_cells(self._cells(values, self.columns))
+
+    def encode_table(self) -> Array:
+        """Return what the output units should give for each row of the data."""
+        if self.words or self.position_columns:
+            return self.encode(self.data.rows.values)
+        return self._encode_cells(self.data.cells_in_columns(self.columns).astype(float))
+
+    def _encode_cells(self, cells: Array) -> Array:
+        """Return what the output units should give for cells of the target's own columns."""
         if not (self.is_category and self.no_yes_values):
             return number_targets(cells, self.mean, self.spread)
         # With one unit for two classes, the unit says whether it is the last class.
@@ -165,7 +174,7 @@ def fit_targets(
 
     A number's scale comes from these `rows` alone, which are the training rows.
     """
-    columns = tuple(data.columns.index(name) for name in data.targets)
+    columns = tuple(data.column_indices(data.targets))
     if at_each_position:
         return _fit_position_targets(data, np.reshape(columns, (data.positions, -1)), output, rows)
     if len(columns) == 1 and (tokens := _token_classes(data, columns, output)):
@@ -275,11 +284,11 @@ def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array
     """Return the target for one column, with its classes or with its scale over these rows."""
     codes = _distinct_values(data, column)
     levels = ACTIVATIONS[activation].no_yes_values
-    name = data.columns[column]
+    name = data.column_name(column)
     if data.is_category(column):
-        if data.rows.words[column]:
+        if words := data.column_words(column):
             # A class that has no example yet, or no longer, keeps its unit.
-            codes = tuple(range(len(data.rows.words[column])))
+            codes = tuple(range(len(words)))
         if not 2 <= len(codes) <= MOST_CLASSES:
             raise InputError(
                 tr(
@@ -293,8 +302,10 @@ def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array
     if activation == "softmax":
         raise InputError(tr("Softmax cannot give the number “{name}”.", name=name))
     # A new column of zeros, beside targets that are numbers, is a number too.
-    others = (_distinct_values(data, data.columns.index(other)) for other in data.targets)
-    is_new = len(codes) == 1 and not all(set(other) <= set(levels) for other in others)
+    is_new = len(codes) == 1 and not all(
+        set(_distinct_values(data, other)) <= set(levels)
+        for other in data.column_indices(data.targets)
+    )
     if ACTIVATIONS[activation].bounded and set(codes) <= set(levels) and not is_new:
         # The cells are the activation's own "no" and "yes", so they are two classes.
         return Target(data, (column,), activation, codes=levels, no_yes_values=levels)
@@ -302,13 +313,13 @@ def _fit_column(data: Data, column: int, activation: ActivationName, rows: Array
         return Target(data, (column,), activation, codes=codes, no_yes_values=(codes[0], codes[1]))
     if not (data.scale and activation == "identity"):
         return Target(data, (column,), activation)
-    cells = data.rows.values[rows, column].astype(float)
+    cells = data.cells_in_columns([column])[rows, 0].astype(float)
     cells = cells[~np.isnan(cells)]
     return Target(data, (column,), activation, mean=cells.mean(), spread=cells.std() or 1)
 
 
 def _distinct_values(data: Data, column: int) -> tuple[float, ...]:
     """Return the different values of a column, in order."""
-    cells = data.rows.values[:, column]
+    cells = data.cells_in_columns([column])[:, 0]
     # Without the counts, NumPy would take 10 ms to import its masked arrays.
     return tuple(np.unique(cells[~np.isnan(cells)], return_counts=True)[0].tolist())

@@ -61,8 +61,8 @@ class TokenEncoder(Encoder):
     def __init__(self, data: NamedColumns, rows: Array, tokens: Sequence[str]) -> None:
         super().__init__(data, rows)
         self.tokens = list(tokens)
-        self.columns = np.resize(data.column_indices(data.inputs), len(self.names))
-        self.codes = np.full(len(self.names), np.nan)
+        self.columns = np.resize(data.column_indices(data.inputs), self.input_count)
+        self.codes = np.full(self.input_count, np.nan)
         self.fill[self.columns] = np.nan
 
     def encode(self, values: Array, dtype: str = "float64", words: Words = ()) -> Array:

@@ -56,9 +56,9 @@ def _is_small_and_numeric(data: Data) -> bool:
     """Return whether this is a small table of unscaled numbers with one target."""
     return not (
         data.sequence
-        or len(data.rows) > 256
-        or any(data.rows.words)
+        or data.row_count > 256
         or data.scale
+        or any(data.rows.words)
         or len(data.targets) > 1
     )
 
@@ -74,7 +74,7 @@ def numeric_targets(data: Data) -> Array:
     columns = [
         column for column in data.column_indices(data.targets) if not data.is_category(column)
     ]
-    cells = data.rows.values[:, columns]
+    cells = data.cells_in_columns(columns)
     return np.asarray(cells[~np.isnan(cells)])
 
 

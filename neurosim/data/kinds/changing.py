@@ -25,6 +25,8 @@ def in_fitting_kind(data: Data) -> Data:
     if data.tokens and data.sentences:
         raise BadKey("data.sequence", only_words_message())
     match data:
+        case PictureData() if data.only_labels_need_checking():
+            return data
         case PictureData():
             if not fits_image(data, data.image):
                 # A fault in the roles themselves is reported first.

@@ -18,15 +18,16 @@ from neurosim.data.options import (
     Wording,
 )
 from neurosim.data.pictures.data import PictureData
-from neurosim.data.rows import Numbers, Rows
+from neurosim.data.rows import MOST_COLUMNS, Numbers, Rows
 from neurosim.data.sentences.data import SentenceData, only_words_message
 from neurosim.data.series.data import Series, SeriesData, other_inputs_error
 from neurosim.data.table.data import SequenceData, TableData
 from neurosim.data.text.data import PlainText, TextData, incomplete_text_error
 from neurosim.engine.settings import Record, Seed
-from neurosim.language import tr
+from neurosim.language import InputError, show_count, tr
 
-Side = Annotated[int, Meta(ge=1, le=100)]
+_MOST_SIDE = 100
+Side = Annotated[int, Meta(ge=1, le=_MOST_SIDE)]
 TokenList = Annotated[tuple[str | int, ...], Meta(min_length=1, max_length=MOST_VOCABULARY)]
 
 
@@ -60,6 +61,23 @@ class SavedData(Record, frozen=True):
     text: PlainText | None = None
     by_time: bool = False
     sets_added: bool = False
+
+
+def checked_for_saving(data: Data) -> Data:
+    """Return the data as it is, or raise InputError if a file that held it could not be opened.
+
+    Only pictures can be so large, since they need a column for each pixel only in a file.
+    """
+    if data.column_count > MOST_COLUMNS or max(data.maps or (0,)) > _MOST_SIDE:
+        raise InputError(
+            tr(
+                "These pictures are too large to save. A project file holds at most {side} pixels "
+                "a side, and {columns} values for each picture and its labels.",
+                side=_MOST_SIDE,
+                columns=show_count(MOST_COLUMNS),
+            )
+        )
+    return data
 
 
 def to_saved(data: Data) -> SavedData:

@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from neurosim.data.base import Data, DataKind
-from neurosim.data.checks import BadKey
-from neurosim.data.copies import first_with_same_inputs
-from neurosim.data.encoder import Encoder
+from neurosim.data.checks import BadKey, check_columns
+from neurosim.data.copies import first_with_same_inputs, first_with_same_pixels
+from neurosim.data.encoder import Encoder, PlainInputs
 from neurosim.data.options import Augmentation
 from neurosim.data.pictures.augmenting import alter_pictures
 from neurosim.data.pictures.pixels import PictureSet
@@ -23,7 +23,12 @@ from neurosim.language import InputError, tr
 
 
 class PictureData(Data, frozen=True):
-    """Examples whose inputs are the pixels of a picture, channel by channel and row by row."""
+    """Examples whose inputs are the pixels of a picture, channel by channel and row by row.
+
+    Checking, splitting, encoding and predicting read the arrays in `pictures`. `columns`, `rows`
+    and `inputs` make a table with a named column for each pixel, so they are kept for showing,
+    editing and saving, and for an autoencoder, whose targets are those columns.
+    """
 
     kind: ClassVar[DataKind] = "pictures"
     can_autoencode: ClassVar[bool] = True
@@ -60,7 +65,45 @@ class PictureData(Data, frozen=True):
     def maps(self) -> tuple[int, ...]:
         return self.pictures.pixels.shape[1:]
 
+    @property
+    def column_count(self) -> int:
+        return self.pictures.column_count
+
+    @property
+    def row_count(self) -> int:
+        return len(self.pictures.pixels)
+
+    @property
+    def input_indices(self) -> list[int]:
+        return list(self.pictures.pixel_places.tolist())
+
+    def column_name(self, column: int) -> str:
+        label = self.pictures.label_at.get(column)
+        return super().column_name(column) if label is None else self.pictures.label_names[label]
+
+    def column_words(self, column: int) -> tuple[str, ...]:
+        label = self.pictures.label_at.get(column)
+        return super().column_words(column) if label is None else self.pictures.labels.words[label]
+
+    def cells_in_columns(self, columns: Sequence[int]) -> Array:
+        label_at = self.pictures.label_at
+        if not all(column in label_at for column in columns):
+            return super().cells_in_columns(columns)
+        return self.pictures.labels.values[:, [label_at[column] for column in columns]]
+
+    def cells_in_rows(self, rows: Array | slice) -> Array:
+        return self.pictures.cells(rows)
+
+    def column_indices(self, names: tuple[str, ...]) -> list[int]:
+        place_of = dict(zip(self.pictures.label_names, self.pictures.label_places, strict=True))
+        if not all(name in place_of for name in names):
+            return super().column_indices(names)
+        return [place_of[name] for name in names]
+
     def check(self) -> None:
+        if self.only_labels_need_checking():
+            check_columns(self._labels())
+            return
         super().check()
         has_label_as_input = not set(self.pictures.label_names).isdisjoint(self.inputs)
         if has_label_as_input or not fits_image(self, self.image):
@@ -82,7 +125,11 @@ class PictureData(Data, frozen=True):
             from neurosim.data.pictures.likeness import first_alike
 
             return first_alike(self.pictures)
-        return first_with_same_inputs(self)
+        pixels = self.pictures.flat_pixels
+        if pixels.shape[1] <= 2:
+            # So few pixels are often the same by chance, and the targets are compared too.
+            return first_with_same_inputs(self)
+        return first_with_same_pixels(pixels)
 
     def fit_encoder(self, rows: Array) -> Encoder:
         return PictureEncoder(self, rows)
@@ -104,19 +151,41 @@ class PictureData(Data, frozen=True):
         return self.autoencode
 
     @property
+    def takes_plain_numbers(self) -> bool:
+        return True
+
+    @property
     def echoed_columns(self) -> tuple[str, ...]:
         return ()
 
     def check_columns_may_change(self) -> None:
         raise InputError(_pixel_columns_message())
 
+    def only_labels_need_checking(self) -> bool:
+        """Return whether the inputs are the pixels, and no setting names a pixel's column.
+
+        Pictures that came from a table are checked as that table, with its limit on columns.
+        """
+        pictures = self.pictures
+        if pictures.is_from_table or pictures.has_label_named_like_pixel:
+            return False
+        labels = set(pictures.label_names)
+        return (
+            not (self.autoencode or self.features)
+            and {*self.targets, *self.ignored} == labels
+            and {*self.categories, *self.sentence_columns} <= labels
+            and math.prod(self.image) == math.prod(self.maps)
+        )
+
     def _labels(self) -> TableData:
-        """Return the labels alone as a table, which is all that a split needs."""
+        """Return the labels alone as a table, which is all that a check or a split needs."""
         return self.recast(TableData, columns=self.pictures.label_names, rows=self.pictures.labels)
 
 
 class PictureEncoder(Encoder):
     """An encoder that gives all the pixels one scale, from 0 to 1."""
+
+    data: PictureData
 
     @cached_property
     def brightest(self) -> float:
@@ -129,6 +198,13 @@ class PictureEncoder(Encoder):
     def augmenter(self, settings: Augmentation | None = None) -> Augment | None:
         settings = settings or self.data.augmentation
         return None if settings == Augmentation() else partial(alter_pictures, self, settings)
+
+    def _plain_inputs(self) -> PlainInputs:
+        columns = self.data.pictures.pixel_places
+        return PlainInputs(columns, codes=np.full(len(columns), np.nan), commonest={})
+
+    def _has_too_many_inputs(self) -> bool:
+        return self.data.pictures.is_from_table and super()._has_too_many_inputs()
 
     def _fit_scale(self) -> None:
         self.spread[:] = self.brightest

@@ -18,7 +18,7 @@ def pictures_of(examples: EncodedExamples, rows: Array) -> Array:
     Full brightness is the brightest pixel of the training rows, or 255 for photos.
     """
     encoder = examples.encoder
-    pixels = encoder.inputs_before_scaling(examples.data.rows.values[rows])
+    pixels = encoder.inputs_before_scaling(examples.data.cells_in_rows(rows))
     return pixels_to_pictures(examples.data, pixels / encoder.brightest)
 
 
@@ -41,7 +41,7 @@ def as_pixels(pictures: Array) -> Array:
 
 def cells_of(encoder: Encoder, pixels: Array) -> Array:
     """Return rows of cells with these pixels and no labels. One channel fills all the channels."""
-    shape = (len(pixels), len(encoder.data.columns))
+    shape = (len(pixels), encoder.data.column_count)
     cells = np.full(shape, np.nan, np.result_type(pixels, np.float32))
     cells[:, encoder.columns] = np.tile(pixels, len(encoder.columns) // pixels.shape[1])
     return cells

@@ -1,10 +1,11 @@
 """`PictureSet`, which holds pictures as one array of pixels, beside their labels.
 
-The rest of the program also sees pictures as a table with a column for each pixel, and saves them
-so. That table is made only when it is asked for.
+Pictures can also be seen as a table with a named column for each pixel. That table is made only
+when it is asked for: to show the examples, to edit them, or to save them. Training needs none.
 """
 
 import math
+import re
 from functools import cached_property
 from typing import NamedTuple
 
@@ -41,6 +42,8 @@ class PictureSet:
         self.labels = labels
         # None for the usual layout: the numbered pixels, and then the labels.
         self._layout = layout
+        # Whether the pixels were taken from a table, as a file's are, which they then keep.
+        self.is_from_table = False
         # The same pixels with a row a picture, as which they are compared.
         self._flat = Rows(pixels.reshape(len(pixels), -1))
 
@@ -62,7 +65,40 @@ class PictureSet:
         # The table exists already, so it fills the two cached properties.
         pictures.columns = columns
         pictures.rows = rows
+        pictures.is_from_table = True
         return pictures
+
+    @property
+    def flat_pixels(self) -> Array:
+        """The pixels with the shape (pictures, channels · height · width)."""
+        return self._flat.values
+
+    @property
+    def column_count(self) -> int:
+        """The number of pixels in a picture, and of labels."""
+        return math.prod(self.pixels.shape[1:]) + len(self.label_names)
+
+    @property
+    def pixel_places(self) -> Array:
+        """The indices of the pixels among `columns`."""
+        return np.delete(np.arange(self.column_count), self.label_places)
+
+    @property
+    def has_label_named_like_pixel(self) -> bool:
+        """Whether a label has a name such as pixel7, which a pixel's column may have too."""
+        return any(re.fullmatch(r"(pixel|red|green|blue)\d+", name) for name in self.label_names)
+
+    def cells(self, rows: Array | slice) -> Array:
+        """Return these pictures' pixels and labels, with a row each, in the order of `columns`."""
+        if self.is_from_table:
+            return self.rows.values[rows]
+        labels = self.labels.values[rows]
+        return np.hstack([self.flat_pixels[rows], labels], dtype=labels.dtype)
+
+    @cached_property
+    def label_at(self) -> dict[int, int]:
+        """For each label's index among `columns`: its index among `labels`."""
+        return {place: label for label, place in enumerate(self.label_places)}
 
     @property
     def label_places(self) -> list[int]:
@@ -82,9 +118,8 @@ class PictureSet:
     @cached_property
     def rows(self) -> Rows:
         """The pictures as a table with these `columns`."""
-        # Pictures with a layout came from a table, and have kept it.
-        values = np.hstack([self._flat.values, self.labels.values], dtype=self.labels.values.dtype)
-        return Rows(values, self._flat.words + self.labels.words)
+        # Pictures that came from a table have kept it, and never get here.
+        return Rows(self.cells(slice(None)), self._flat.words + self.labels.words)
 
     def __eq__(self, other: object) -> bool:
         if self is other:

@@ -31,7 +31,7 @@ class CountEncoder(Encoder):
         plain = self._encode_in_chunks(self.scaled, order, self.first_word, dtype)
         sentences = sentences_of(self.data, self.data.rows.values[order])
         counts = sparse_counts(self.vocabulary, sentences)
-        inputs: Array = SparseInputs(plain, counts, len(self.names) + 1, np.arange(len(plain)))[:]
+        inputs: Array = SparseInputs(plain, counts, self.input_count + 1, np.arange(len(plain)))[:]
         return inputs
 
     def readable_row(self) -> Array:
@@ -48,7 +48,7 @@ class CountEncoder(Encoder):
         out[...] = self.vocabulary.counts(sentences_of(self.data, values, words), "float32")
 
     def _check_size(self) -> None:
-        if not self.names:
+        if not self.input_count:
             raise InputError(tr("The training rows have no word left to count."))
         super()._check_size()
 

@@ -272,7 +272,7 @@ def _answer_columns(
     probabilities: dict[str, list[object]] = {}
     for prediction in by_target:
         target, outputs, classes = prediction
-        names = [data.columns[column] for column in target.columns]
+        names = [data.column_name(column) for column in target.columns]
         if classes is None or len(names) > 1 or not (target.is_category or target.is_bounded):
             answers |= zip(names, map(_listed, outputs), strict=True)
             continue

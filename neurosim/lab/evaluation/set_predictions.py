@@ -68,7 +68,7 @@ def _at_usual_threshold(
     answers = answer(compiled.architecture, record.weights(step), compiled.inputs[places], targets)
     target, outputs, classes = predictions(compiled, answers)[target_index]
     if classes is None:
-        cells = compiled.project.data.rows.values[rows, target.columns[0]]
+        cells = compiled.project.data.cells_in_columns(target.columns)[rows, 0]
         return SetPredictions(rows, cells, outputs[0], answers.losses[target_index])
     actual = true_classes(compiled.architecture.heads[target_index], floats(targets).T).astype(int)
     return SetPredictions(

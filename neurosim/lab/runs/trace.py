@@ -103,7 +103,7 @@ class Trace:
             return self.typed.values
         assert self.places is not None, "A generated example has no cells."
         rows = self.compiled.examples.rows[self.places]
-        return np.asarray(self.compiled.project.data.rows.values[rows])
+        return np.asarray(self.compiled.project.data.cells_in_rows(rows))
 
     @property
     def words(self) -> Words:

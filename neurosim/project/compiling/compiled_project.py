@@ -197,7 +197,7 @@ class CompiledProject:
     def _build_architecture(self) -> Architecture:
         project = self.project
         output_count = sum(target.units for target in self.targets)
-        specs = layer_specs.specs_of(project, len(self.encoder.names), output_count)
+        specs = layer_specs.specs_of(project, self.encoder.input_count, output_count)
         layer_specs.check_numbers(project.network.layers, specs)
         weight_count = sum(spec.parameter_count for spec in specs)
         return Architecture(

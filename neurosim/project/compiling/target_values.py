@@ -42,17 +42,26 @@ def target_values_of(data: Data, targets: Sequence[Target], architecture: Archit
     if targets[0].position_columns:
         return _checked_by_position(data, targets, architecture)
     examples = examples_of(data)
-    cells = examples.encoder.filled(data.rows.values) if data.autoencode else data.rows.values
     # A row with no target is in no set, and is never read.
     is_used = examples.sets != UNUSED
-    # Only a sequence can be in a set although it lacks some of its targets.
-    has_gap = is_used & np.isnan(cells[:, data.column_indices(data.targets)]).any(axis=1)
+    if data.autoencode:
+        cells = examples.encoder.filled(data.rows.values)
+        values = np.hstack([target.encode(cells) for target in targets])
+    else:
+        _check_no_gaps(data, is_used)
+        values = np.hstack([target.encode_table() for target in targets])
+    checks.check_targets(architecture, targets, values[is_used])
+    return convert(np.nan_to_num(values[examples.rows]), architecture.dtype)
+
+
+def _check_no_gaps(data: Data, is_used: Array) -> None:
+    """Raise BadKey if a row is in a set but lacks some of its targets, as only a sequence can."""
+    has_gap = is_used & np.isnan(data.cells_in_columns(data.column_indices(data.targets))).any(
+        axis=1
+    )
     if has_gap.any():
         row = int(has_gap.argmax()) + 1
         raise BadKey("data.rows", tr("Row {row} lacks one of its targets.", row=row))
-    values = np.hstack([target.encode(cells) for target in targets])
-    checks.check_targets(architecture, targets, values[is_used])
-    return convert(np.nan_to_num(values[examples.rows]), architecture.dtype)
 
 
 def _checked_by_position(

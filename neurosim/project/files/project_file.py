@@ -22,7 +22,7 @@ from neurosim.project.files.safe_writing import Path, check_writable, replacing
 from neurosim.project.files.validation_messages import validation_message
 from neurosim.project.schema.arrays import Packer, Unpacker, size_of, written_out
 from neurosim.project.schema.document import FORMAT, FileHeader, Project
-from neurosim.project.schema.stored_data import after_decoding, for_encoding
+from neurosim.project.schema.stored_data import after_decoding, check_fits_file, for_encoding
 
 if TYPE_CHECKING:
     from zipfile import ZipFile
@@ -87,6 +87,7 @@ def save(project: Project, path: Path) -> None:
     """
     import zipfile
 
+    check_fits_file(project)
     if _is_json(path):
         document = _as_plain_json(project)
         with replacing(path) as file:
@@ -109,6 +110,7 @@ def save(project: Project, path: Path) -> None:
 
 def check_savable(project: Project, path: Path) -> None:
     """Raise InputError now if saving would surely fail, so that no training is wasted."""
+    check_fits_file(project)
     check_writable(path, _as_plain_json(project)[:20] if _is_json(path) else _ZIP_SIGNATURE)
 
 

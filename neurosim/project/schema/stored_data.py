@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from neurosim.data.base import Data
-from neurosim.data.kinds.saved import SavedData, from_saved, to_saved
+from neurosim.data.kinds.saved import SavedData, checked_for_saving, from_saved, to_saved
 
 Document = TypeVar("Document", bound=Struct)
 Held = TypeVar("Held")
@@ -28,6 +28,11 @@ else:
 def after_decoding(document: Document) -> Document:
     """Return a decoded document with each `SavedData` made into a `Data`, or raise BadKey."""
     return with_each_replaced(document, SavedData, from_saved)
+
+
+def check_fits_file(document: Struct) -> None:
+    """Raise InputError if a document holds data that is too large for a file."""
+    with_each_replaced(document, Data, checked_for_saving)
 
 
 def for_encoding(document: Document) -> Document:

@@ -81,7 +81,7 @@ class TablePreset:
     @cached_property
     def inputs(self) -> int:
         """The number of the network's inputs, once categories and features are encoded."""
-        return len(examples_of(self.data).encoder.names)
+        return examples_of(self.data).encoder.input_count
 
     @cached_property
     def classes(self) -> int:
