@@ -94,8 +94,9 @@ def tile(window: MainWindow, entry: course.CourseEntry) -> None:
     window.window_layout.diagnoses.hide()
     QTest.qWait(100)
     if key == "embedding":
-        view.names.entries = [(place, "•", ink, True) for place, _, ink, _ in view.names.entries]
-    if area := getattr(view, "area", None):
+        dots = [label._replace(text="•", is_bold=True) for label in view.labels._labels]
+        view.labels.present(dots)
+    if area := getattr(view, "view_box", None):
         image = view.plot.grab(
             view.plot.mapFromScene(area.sceneBoundingRect()).boundingRect()
         ).toImage()
@@ -103,7 +104,7 @@ def tile(window: MainWindow, entry: course.CourseEntry) -> None:
         with (
             patch.object(Drawing, "draw_text"),
             patch.object(Drawing, "draw_pill"),
-            patch.object(BiologyView, "_captions"),
+            patch.object(BiologyView, "_draw_captions"),
         ):
             image = (
                 view.findChild(QListView).grab().toImage()
