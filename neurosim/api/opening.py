@@ -167,6 +167,7 @@ def _with_columns(project: Project, choices: ImportChoices) -> Project:
         ignored=ignored,
         categories=tuple(column for column, kind in kinds.items() if kind == "category"),
     )
+    data.check_may_be_categories(changed.categories)
     changed = with_sentences(changed, chosen_kinds)
     if changed.targets != data.targets:
         # Importing the readers of data files would slow the start of every command.

@@ -4,6 +4,7 @@ The answers here are mostly those of a plain table, and a kind overrides the one
 is immutable: an edit returns new data. The fields are in `columns.NamedColumns`.
 """
 
+from collections.abc import Collection
 from typing import ClassVar, Literal, Self, TypeVar
 
 import numpy as np
@@ -227,6 +228,9 @@ class Data(NamedColumns, frozen=True, kw_only=True):
         """Raise InputError if no column can be added or removed."""
         if self.sequence:
             raise fixed_positions_error()
+
+    def check_may_be_categories(self, names: Collection[str]) -> None:
+        """Raise InputError if an edit may not make categories of these columns."""
 
     def as_sequence(self) -> "Data":
         """Return the data as a recurrent network or a transformer reads it, or raise InputError."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import runpy
 import subprocess
 import sys
@@ -14,8 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+import neurosim
 from neurosim.api.predicting import file_table
 from neurosim.data.choices import Ambiguous
+from neurosim.data.editing.roles import with_columns
 from neurosim.data.importing import ImportChoices, read_text
 from neurosim.data.rows import Numbers
 from neurosim.data.series.data import VALUE
@@ -23,6 +26,8 @@ from neurosim.export.code.script import write_script
 from neurosim.lab.evaluation import forecasts
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.language import InputError
+from neurosim.project.files import project_file
+from neurosim.project.presets.defaults import project_for
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.network import LayerConfig, NetworkConfig
 
@@ -296,3 +301,46 @@ def test_dates_with_no_header_are_all_answered_and_hours_of_a_daily_series_are_r
     path.write_text(table([f"2024-02-26 {hour}:00" for hour in range(9, 14)], [""] * 5))
     with pytest.raises(InputError, match="more often"):
         file_table(open_project, str(path), ImportChoices())
+
+
+def weekly_pattern():
+    dates = [f"{day:%Y-%m-%d}" for day in moments(datetime(2024, 1, 1), timedelta(1), 40)]
+    return table(dates, [n % 7 + 0.5 for n in range(40)])
+
+
+@pytest.mark.parametrize(
+    ("language", "message"),
+    [("en", "cannot be a category"), ("it", "non può essere una categoria")],
+)
+def test_earlier_values_cannot_be_made_a_category(tmp_path, language, message):
+    project = counting(weekly_pattern()).project
+    project_file.save(project, tmp_path / "n.neurosim")
+    with pytest.raises(InputError, match=message):
+        neurosim.open(tmp_path / "n.neurosim", kind=["level (t−2)=category"], language=language)
+    with pytest.raises(InputError, match="level \\(t−2\\)"):
+        with_columns(project.data, {}, {"level (t−2)": "category"})
+
+
+def test_a_series_saved_with_a_category_trains_and_says_why_it_has_no_forecast(tmp_path):
+    data = replace(counting(weekly_pattern()).project.data, categories=("level (t−2)",))
+    project_file.save(project_for(data), tmp_path / "n.neurosim")
+    new = tmp_path / "new.csv"
+    new.write_text(table(["2024-02-10"], [""]), "utf-8")
+    message = "no forecast, because “level (t−2)” is a category"
+
+    model = neurosim.open(tmp_path / "n.neurosim")
+    start = model.weights[0].copy()
+    model.train(epochs=2)
+    assert not np.array_equal(model.weights[0], start)
+    with pytest.raises(InputError, match=re.escape(message)):
+        model.predict(new)
+
+    write_script(model.open_project, tmp_path / "net.py")
+    command = [sys.executable, "-I", "-X", "utf8", tmp_path / "net.py", new]
+    done = subprocess.run(command, capture_output=True, check=False, encoding="utf-8")
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+    mended = neurosim.open(tmp_path / "n.neurosim", kind=["level (t−2)=number"])
+    assert len(mended.predict(new)) == 1

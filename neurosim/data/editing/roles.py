@@ -55,6 +55,7 @@ def with_columns(data: Data, roles: Mapping[str, Role], kinds: Mapping[str, Kind
         categories=tuple(name for name, kind in all_kinds.items() if kind == "category"),
         recipe=data.recipe if targets == data.targets else None,
     )
+    data.check_may_be_categories(changed.categories)
     changed = with_sentences(without_lost_pictures(changed), kinds)
     # A single pixel is never taken for a target under another name.
     if targets != data.targets and not data.example_shape:

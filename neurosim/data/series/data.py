@@ -5,6 +5,7 @@ the target, and the earlier ones are the inputs. In a relative series the inputs
 the latest of them, and two columns follow: that latest value, and the change, which is the target.
 """
 
+from collections.abc import Collection
 from typing import ClassVar, Self
 
 import numpy as np
@@ -77,6 +78,20 @@ class SeriesData(ColumnData, frozen=True):
         """Turn the targets of these rows, or predictions of them, into the series' own values."""
         # In a relative series, the last column but one holds the latest value.
         return targets + cells[:, -2] if self.series.relative else targets
+
+    def forecast_refusal(self) -> str:
+        """Return why the network's answers cannot be fed back in as inputs, or "" if they can.
+
+        A saved project may have earlier values as a category. It still opens and trains.
+        """
+        for name in self.inputs:
+            if name in self.categories:
+                return tr(
+                    "There is no forecast, because “{name}” is a category. A forecast needs the "
+                    "earlier values as numbers.",
+                    name=name,
+                )
+        return ""
 
     def with_past(self, past: int, relative: bool) -> Self:
         """Return the series with its columns made anew, for looking back over `past` values."""
@@ -162,6 +177,16 @@ class SeriesData(ColumnData, frozen=True):
 
     def check_columns_may_change(self) -> None:
         raise fixed_positions_error()
+
+    def check_may_be_categories(self, names: Collection[str]) -> None:
+        for name in self.inputs:
+            # One that is a category already must not stand in the way of other edits.
+            if name in names and name not in self.categories:
+                text = tr(
+                    "“{name}” holds earlier values of the series, so it cannot be a category.",
+                    name=name,
+                )
+                raise InputError(text)
 
     def as_sequence(self) -> Data:
         if self.sequence:

@@ -57,8 +57,13 @@ def _series_of(compiled: CompiledProject) -> SeriesData:
 
 
 def _on_windows(compiled: CompiledProject, weights: Array) -> Callable[[Array], Array]:
-    """Return the network as a function from windows of values to its outputs in their units."""
+    """Return the network as a function from windows of values to its outputs in their units.
+
+    Raise InputError if the network cannot read such windows.
+    """
     data = _series_of(compiled)
+    if refusal := data.forecast_refusal():
+        raise InputError(refusal)
     architecture = compiled.architecture
     # A forecast asks for one value at a time, thousands of times.
     one_row_network = Network(architecture, weights, 1)

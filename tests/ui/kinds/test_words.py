@@ -4,11 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from neurosim.data.datasets.builtin import DATA_SETS
+from neurosim.data.rows import Rows
+from neurosim.data.series.data import series_of
 from neurosim.data.text.data import from_text
 from neurosim.lab.runs.stages import Position
 from neurosim.project.examples.catalogue import built_in
@@ -177,6 +180,16 @@ def test_a_pasted_series_opens_on_its_plot_with_a_forecast(open_window):
     first = round(times[1])
     assert view.x_axis.times[first] == np.datetime64("1972-01-15", "us").astype(int)
     assert ahead[1:] == pytest.approx(values[first : first + 12], abs=1.5)
+
+
+def test_a_series_saved_with_a_category_says_why_it_has_no_forecast(open_window):
+    values = np.column_stack([np.arange(60), np.arange(60) % 7 + 0.5])
+    data = series_of(("day", "v"), Rows(values), past=3).with_past(3, relative=False)
+    window = open_window(project_for(replace(data, categories=("v (t−2)",))))
+    d.train(window)
+    view = d.pane(window, "series")
+    assert "no forecast, because “v (t−2)” is a category" in view.score.text()
+    assert len(view.predicted.getData()[0])
 
 
 def test_cancelling_while_a_text_is_prepared_opens_nothing(open_window, monkeypatch):

@@ -14,12 +14,15 @@ from neurosim.export.code.literals import list_literal
 from neurosim.export.code.script_inputs import call_source, cell_columns, vector_source
 from neurosim.language import tr
 
+_OUTPUTS = """\
+    outputs = [float(network({inputs})[1][0]) for x in {examples}]
+    return np.array(outputs) * {spread!r} + {mean!r}"""
+
 _FORECAST = '''
 
 def outputs_for(windows):
     """{about_outputs}"""
-    outputs = [float(network({inputs})[1][0]) for x in {examples}]
-    return np.array(outputs) * {spread!r} + {mean!r}
+{outputs_body}
 
 
 def forecast(values, count):
@@ -68,7 +71,6 @@ class SeriesScript(TableScript):
     def closing_lines(self, torch: bool) -> Iterator[str]:
         yield from self._history_lines()
         yield from self.preparation_lines(cell_columns(self.compiled))
-        target = self.compiled.targets[0]
         yield _FORECAST.format(
             about_outputs=tr(
                 "The network's output for each window of values, in the series' units."
@@ -76,6 +78,15 @@ class SeriesScript(TableScript):
             about_forecast=tr("So many more values, each predicted from the ones before it."),
             about=tr("The next value of the series, from a list of those before it."),
             about_all=tr("The value that is predicted for each row, or NaN if there is none."),
+            outputs_body=self._outputs_body(torch),
+        )
+
+    def _outputs_body(self, torch: bool) -> str:
+        """Return the body of the script's `outputs_for`, which may only say why it cannot work."""
+        if refusal := self.data.forecast_refusal():
+            return f"    raise ValueError({refusal!r})"
+        target = self.compiled.targets[0]
+        return _OUTPUTS.format(
             inputs="torch.tensor(x)" if torch else "x",
             examples=self.input_writer.examples_in("inputs(windows)"),
             spread=float(target.spread),

@@ -97,7 +97,12 @@ class SeriesView(PlotView):
         self._row_x = x[: rows.end]
 
         drawn_values = self._plot_series(rows, x, values)
-        forecast = self._plot_forecast(rows, x, values)
+        refusal = data.forecast_refusal()
+        if refusal:
+            forecast = np.zeros(0)
+            self.forecast.setData([], [])
+        else:
+            forecast = self._plot_forecast(rows, x, values)
         self._ring_example(rows, x, values)
 
         self.x_axis.is_integer = bool(x[rows.end - 1] - x[rows.first] > 5)
@@ -108,7 +113,10 @@ class SeriesView(PlotView):
 
         self._shade_validation(x[rows.validation])
         self.ahead.present(str(rows.forecast_length))
-        self._show_scores()
+        if refusal:
+            self.score.setText(refusal)
+        else:
+            self._show_scores()
         self._show_legend(has_validation=len(rows.validation) > 0, is_sealed=rows.end < len(values))
 
     def clicked(self, x: float, y: float) -> None:
