@@ -236,7 +236,11 @@ class Architecture:
         `source` and `unit` are its row and its column. So the last source is the bias, and a whole
         filter counts as one unit.
         """
-        return self.offsets[layer] + source * self.specs[layer].columns + unit
+        spec = self.specs[layer]
+        if source >= spec.rows:
+            # Otherwise it would be taken for a weight of the next layer.
+            raise IndexError(f"Layer {layer} has no row {source} of weights.")
+        return self.offsets[layer] + source * spec.columns + unit
 
     def place(self, index: int) -> tuple[int, int, int]:
         """Return the layer, the row and the column of a weight in the flat vector."""

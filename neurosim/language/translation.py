@@ -1,4 +1,4 @@
-"""The language in force, and the one catalogue that translates all that users read."""
+"""The language in force, the catalogue that translates all that users read, and their errors."""
 
 import gettext
 import os
@@ -31,7 +31,7 @@ class InputError(Exception):
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
-        # The message without the name of a file's key, to show beside the control for that key.
+        # What is shown beside a control. `BadKey` shortens it, to leave out the name of the key.
         self.cause = message
 
 

@@ -34,7 +34,7 @@ def test_a_heading_goes_to_the_next_page_with_its_first_row():
 @pytest.mark.parametrize(("room", "row_height"), [(700, 26), (261, 22), (191, 15), (190, 20)])
 def test_rows_fill_the_page_unless_they_would_be_too_short_to_write_in(room, row_height):
     table = table_of([HeadingRow("Epoch 1"), *numbered_rows(10)], row_height_range=(15, 26))
-    assert table.stretched_to(room).row_height == row_height
+    assert table.fitted_to(room).row_height == row_height
 
 
 @pytest.mark.usefixtures("qapp")

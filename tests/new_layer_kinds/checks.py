@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtWidgets import QMenu
 
 import neurosim
+from neurosim.cli import main
 from neurosim.lab.runs.open_project import OpenProject
 from neurosim.lab.runs.trace import trace_of
 from neurosim.language import InputError
@@ -148,6 +149,25 @@ def test_it_is_added_and_its_option_is_set_on_the_canvas(open_window):
     ]
     assert session.snapshot.architecture.sizes == (2, 6, 6, 2, 1)
     assert spot(window, "output", 2, 1)
+
+
+def test_the_canvas_gives_no_bias_to_a_layer_without_one(open_window):
+    small = document(PAIRS, [0, 1, 1, 0], [HIDDEN | {"units": 2}, PRELU, OUTPUT])
+    window = open_window(project_of(small))
+    canvas = pane(window, "network").canvas
+    canvas.grab()
+    weights = [region.quantity for region in canvas.hit_regions if region.quantity.kind == "weight"]
+    assert any(weight.layer == 0 for weight in weights)
+    assert not any(weight.layer == 1 and weight.source > 0 for weight in weights)
+    with pytest.raises(IndexError):
+        window.session.snapshot.architecture.index(layer=1, source=1, unit=0)
+
+
+@pytest.mark.parametrize("doc", PRELU_DOCUMENTS.values(), ids=PRELU_DOCUMENTS)
+def test_its_step_table_is_written_as_a_workbook(doc, tmp_path):
+    doc = doc | {"training": doc["training"] | {"epochs": 1}}
+    assert main(["export", str(write(tmp_path, doc)), str(tmp_path / "steps.xlsx")]) == 0
+    assert (tmp_path / "steps.xlsx").stat().st_size
 
 
 def test_a_start_option_that_is_set_on_the_canvas_restarts_only_that_layer(open_window):

@@ -46,6 +46,7 @@ def patients(key: str) -> Data:
         targets=columns[-1:],
         ignored=columns[3:4],
         scale=True,
+        # Half for training, half for validation, and no test set.
         split=(50, 50, 0),
         source=key,
     )

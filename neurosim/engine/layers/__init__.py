@@ -5,7 +5,7 @@ A file opens with the layer's mathematics, as a plain NumPy function for one exa
 
 A new kind needs such a file, a `LayerExplainer` in `teaching/layers`, and an entry in the list of
 each folder. Its options are fields of its spec: see `options.py`. The keys of the project file, the
-checks, the canvas, the report and the exports follow. `tests/new_layer_kinds` has two examples.
+checks, the canvas, the report and the exports follow. `tests/new_layer_kinds` has examples.
 """
 
 from neurosim.engine.layers.add import AddSpec

@@ -28,7 +28,7 @@ class DenseSpec(LayerSpec):
 
     kind = "dense"
     takes_dropout = True
-    has_own_units = True
+    is_dense = True
     has_activation = True
     columns_per_unit = 1
 

@@ -88,8 +88,9 @@ class LayerSpec:
     activation: str | tuple[str, ...] = "identity"
 
     kind: ClassVar[str]
-    # It concatenates the layers that it reads, and the user chooses its number of units.
-    has_own_units: ClassVar[bool] = False
+    # Only a dense layer sets this. It may then end the network and read units that are switched
+    # off. For a kind whose number of units the user chooses, set `columns_per_unit` instead.
+    is_dense: ClassVar[bool] = False
     # Its output has the same shape as each layer that it reads.
     keeps_shape: ClassVar[bool] = False
     has_activation: ClassVar[bool] = False
@@ -470,7 +471,7 @@ class LayerSpec:
 
     def rows_from(self, origin: UnitAddress) -> list[int]:
         """Return the rows of weights that lie on the connections from a unit."""
-        if not self.has_own_units:
+        if not self.is_dense:
             return []
         return [span[origin.unit] for layer, span in self.spans() if layer == origin.layer]
 

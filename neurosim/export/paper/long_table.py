@@ -64,7 +64,7 @@ class LongTable:
     def height_of(self, row: LongTableRow) -> float:
         return HEADING_ROW_HEIGHT if isinstance(row, HeadingRow) else self.row_height
 
-    def stretched_to(self, room: float) -> Self:
+    def fitted_to(self, room: float) -> Self:
         """Return the table with rows as tall as fit in a height, if their range allows it."""
         if self.row_height_range is None:
             return self

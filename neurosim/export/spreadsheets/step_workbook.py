@@ -238,7 +238,9 @@ class _StepWorksheetWriter:
                 if place == self.table.loss_place:
                     yield k, Quantity(kind, example=place_in_batch)
             elif kind in WEIGHT_KINDS:
-                if column is not None and not spec.bias_row <= source < self.listing.widest:
+                # The bias goes in the last column, however few weights come before it.
+                is_bias = spec.has_bias and source == self.listing.widest
+                if column is not None and (source < spec.bias_row or is_bias):
                     yield (
                         k,
                         Quantity(kind, layer, column, min(source, spec.bias_row), place_in_batch),

@@ -1,4 +1,4 @@
-"""What a language model wrote at each stage of its training."""
+"""What a language model wrote at each stage of its training, for the Write pane."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -67,6 +67,7 @@ def _sample_near(snapshot: Snapshot, epochs: float) -> Sample:
     checkpoints = snapshot.record.checkpoints(compiled.updates_at(snapshot.position.step))
     goal = epochs * compiled.updates_per_epoch
     nearest = min(checkpoints, key=lambda state: abs(state.updates - goal))
+    # The first row is the weights, and the others are what the optimizer remembers.
     weights = nearest.values[0].copy()
     cut = snapshot.record.settings_at(compiled.step_at(nearest.updates)).cut
     weights[list(cut)] = 0
@@ -76,6 +77,7 @@ def _sample_near(snapshot: Snapshot, epochs: float) -> Sample:
 
 
 def _write_sample(generator: TextGenerator, epochs: float) -> Sample:
+    """Write freely; or, in a text of questions and answers, answer a held-out question."""
     text = generator.text
     start = generator.question(0)
     if start:

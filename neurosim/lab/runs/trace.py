@@ -84,7 +84,7 @@ class Trace:
     # A mere prediction has no update.
     update: Update | None = None
     # The example's cells, if the user typed them.
-    typed: Rows | None = None
+    typed_cells: Rows | None = None
     # For sequences: each example's length without padding, and each position's share of its loss.
     lengths: Sequence[int] = ()
     shares: Array | None = None
@@ -99,8 +99,8 @@ class Trace:
     @cached_property
     def cells(self) -> Array:
         """The examples as the table of data has them, of shape [example, column]."""
-        if self.typed:
-            return self.typed.values
+        if self.typed_cells:
+            return self.typed_cells.values
         assert self.places is not None, "A generated example has no cells."
         rows = self.compiled.examples.rows[self.places]
         return np.asarray(self.compiled.project.data.cells_in_rows(rows))
@@ -108,7 +108,7 @@ class Trace:
     @property
     def words(self) -> Words:
         """For each column, the texts that the codes in `cells` stand for."""
-        return (self.typed or self.compiled.project.data.rows).words
+        return (self.typed_cells or self.compiled.project.data.rows).words
 
     def texts(self, example: int) -> list[str]:
         """Return an example's sentences, without those that are missing."""
@@ -204,7 +204,7 @@ def prediction_trace(run: Run, step: int, example: int | Array | Rows) -> Trace:
         places=places,
         target=unit_targets,
         losses=None if target is None else _losses(networks, target),
-        typed=typed,
+        typed_cells=typed,
         lengths=_sequence_lengths(networks),
         shares=shares,
     )

@@ -76,7 +76,7 @@ def check_wiring(layers: Sequence[LayerConfig]) -> None:
             _check_sources(index, layer)
             _check_activation(layer, is_last=index == last)
             _check_options(layer)
-    if not layers[last].has_own_units:
+    if not layers[last].is_dense:
         raise _bad_key(last, "kind", tr("The last layer must be dense."))
     for index in range(last):
         _check_readers(layers, index)
@@ -137,7 +137,7 @@ def _check_readers(layers: Sequence[LayerConfig], index: int) -> None:
     if not readers:
         cause = tr("Nothing reads layer {n}. List it in “from”, or remove it.", n=index + 1)
         raise _bad_key(index + 1, "from", cause)
-    if layers[index].off and not all(reader.has_own_units for reader in readers):
+    if layers[index].off and not all(reader.is_dense for reader in readers):
         cause = tr("A unit can be switched off only if all that read it are dense layers.")
         raise _bad_key(index, "off", cause)
 

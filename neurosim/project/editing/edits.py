@@ -126,7 +126,7 @@ def set_hidden(project: Project, widths: Sequence[int], activation: ActivationNa
     kept_count = project.network.map_layer_count
     if project.data.sequence:
         numbered = enumerate(project.network.layers, 1)
-        others = (number for number, layer in numbered if not layer.has_own_units)
+        others = (number for number, layer in numbered if not layer.is_dense)
         kept_count = max(others, default=0)
     kept = project.network.layers[:kept_count]
     return with_layers(project, [*map(reset_layer, kept), *layers, _reset_output(project)])

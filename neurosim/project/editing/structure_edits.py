@@ -174,7 +174,7 @@ def remove_layer(project: Project, index: int) -> Project:
     for place, node in enumerate(nodes):
         if index not in node.sources:
             continue
-        takes_skips = removed.layer.has_own_units and node.layer.has_own_units
+        takes_skips = removed.layer.is_dense and node.layer.is_dense
         sources = removed.sources if takes_skips else (max(removed.sources),)
         nodes[place] = node.rerouted(index, *sources)
         # If the layer kept the shape of what it read, its readers' weights keep their meaning.

@@ -12,6 +12,8 @@ from neurosim.engine.settings import Record
 from neurosim.language import InputError, show_count, tr
 
 MOST_STUDENTS = 1000
+# A longer name is cut short when it is typed or listed, and refused in a hand-in.
+MOST_NAME_LETTERS = 80
 MOST_HAND_INS = 2000
 
 Draw = Annotated[int, Meta(ge=0, le=10**12)]

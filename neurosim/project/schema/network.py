@@ -76,9 +76,9 @@ class LayerConfig(OptionKeys, frozen=True):
         return bool(self.spec_class.columns_per_unit)
 
     @property
-    def has_own_units(self) -> bool:
+    def is_dense(self) -> bool:
         """Whether it is a dense layer, which concatenates all the layers that it reads."""
-        return self.spec_class.has_own_units
+        return self.spec_class.is_dense
 
     @property
     def is_window(self) -> bool:
@@ -122,7 +122,7 @@ class NetworkConfig(Record, frozen=True):
     @property
     def hidden_dense_layers(self) -> dict[int, LayerConfig]:
         """The hidden dense layers, by their indices."""
-        return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.has_own_units}
+        return {index: layer for index, layer in enumerate(self.layers[:-1]) if layer.is_dense}
 
     @property
     def hidden_layers_with_activation(self) -> dict[int, LayerConfig]:
@@ -162,7 +162,7 @@ class NetworkConfig(Record, frozen=True):
     def is_dense_chain(self) -> bool:
         """Whether it is a chain of dense layers, each reading only the one before."""
         return all(
-            layer.has_own_units and layer.source_indices(index) == (index - 1,)
+            layer.is_dense and layer.source_indices(index) == (index - 1,)
             for index, layer in enumerate(self.layers)
         )
 

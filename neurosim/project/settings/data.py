@@ -1,4 +1,7 @@
-"""The settings that say how the data is generated, read as inputs, and split."""
+"""The settings that say how the data is generated, read as inputs, and split.
+
+A setting is a flag only if it has a `help`, and a control only if it has a `tip`: see `Setting`.
+"""
 
 from functools import partial
 from operator import attrgetter
@@ -46,13 +49,15 @@ def _has_telltale_background(project: Project) -> bool:
     return project.data.source == coloured_shapes.BIASED
 
 
-def _can_try_lengths(project: Project) -> bool:
-    return project.data.can_change_length or setters.is_generated_sequence(project.data)
-
-
 def _can_change_length(project: Project) -> bool:
-    is_puzzle = _generator_family(project) == "sequence"
-    return _can_try_lengths(project) and (project.data.can_change_length or is_puzzle)
+    """Return whether the examples can be cut to another length, or generated again with one."""
+    is_puzzle = _generator_family(project) == "sequence" and project.data.sequence is not None
+    return project.data.can_change_length or is_puzzle
+
+
+def _can_try_lengths(project: Project) -> bool:
+    """Return whether a race offers lengths. It also does for generated points read in sequence."""
+    return project.data.can_change_length or setters.is_generated_sequence(project.data)
 
 
 def _can_split(project: Project) -> bool:

@@ -51,11 +51,14 @@ class Explanation(NamedTuple):
             return ExplanationHtml(
                 name, sign="", formula=reason, numbers="", equals="⇒", result=result
             )
+        # A new weight, or an optimizer's running mean or mean square, replaces its old value.
+        replaces_old_value = q.kind in ("new", "mean", "square")
+        is_single_number = not self.formula.form
         return ExplanationHtml(
             name,
-            sign="←" if q.kind in ("new", "mean", "square") else "=",
+            sign="←" if replaces_old_value else "=",
             formula=self.formula.html(in_symbols, unfold),
-            numbers=self.formula.html(in_numbers, unfold) if self.formula.form else "",
+            numbers="" if is_single_number else self.formula.html(in_numbers, unfold),
             equals="=" if _calculator_result(trace_view, self.formula) == result else "≈",
             result=result,
         )

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from neurosim.language import InputError, tr
 from neurosim.project.schema.document import Project
 from neurosim.project.schema.lesson import TableTask
-from neurosim.project.schema.markbook import StudentWork, check_class_size
+from neurosim.project.schema.markbook import MOST_NAME_LETTERS, StudentWork, check_class_size
 from neurosim.teaching.homework.assignments import lesson_of, questions_for
-from neurosim.teaching.homework.students import MOST_NAME_LETTERS, name_words
+from neurosim.teaching.homework.students import name_words
 from neurosim.teaching.lessons.digests import digest, digest_of
 from neurosim.teaching.lessons.questions import Question
 from neurosim.teaching.step_table import StepTable

@@ -26,8 +26,7 @@ from neurosim.language.file_errors import cannot_open
 from neurosim.language.user_text import member_name, text_of
 from neurosim.project.files import folders, project_file
 from neurosim.project.files.safe_writing import is_same_file
-from neurosim.project.schema.markbook import MOST_HAND_INS, HandIn, StudentWork
-from neurosim.teaching.homework.students import MOST_NAME_LETTERS
+from neurosim.project.schema.markbook import MOST_HAND_INS, MOST_NAME_LETTERS, HandIn, StudentWork
 from neurosim.teaching.lessons.digests import digest
 
 # A hand-in may hold a student's own photos. Its answers are far smaller.

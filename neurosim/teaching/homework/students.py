@@ -11,8 +11,6 @@ from functools import lru_cache
 from neurosim.data.preparation.spelling import fold
 from neurosim.project.schema.markbook import HandIn
 
-MOST_NAME_LETTERS = 80
-
 # Moodle names a folder, or starts a file's name, with the sender and their number.
 _MOODLE_SENDER = re.compile(r"(?P<name>[^/\\]+?)_(?P<number>[0-9]+)_assignsubmission_")
 
@@ -36,7 +34,10 @@ def is_same_person(one: str, other: str) -> bool:
 
 
 def moodle_number(hand_in: HandIn) -> str:
-    """Return the number that Moodle gave to a hand-in's sender, or "" if its path has none."""
+    """Return the number that Moodle gave to a hand-in's sender, or "" if its path has none.
+
+    It tells apart two students who have the same name.
+    """
     match = _MOODLE_SENDER.search(hand_in.file)
     return match["number"] if match else ""
 

@@ -62,7 +62,7 @@ class PredictView(View):
         if wanted != self._built_for:
             self._built_for = wanted
             self._words = data.rows.words
-            if data.tokens and not snapshot.trace.typed:
+            if data.tokens and not snapshot.trace.typed_cells:
                 # A missing token is not filled in, so the form starts from the example on screen.
                 self._cells = snapshot.cells.astype(float)
             else:

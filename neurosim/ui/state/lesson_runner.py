@@ -15,6 +15,7 @@ from neurosim.lab.runs.stages import Position, stages_at
 from neurosim.language import InputError, show_full, tr
 from neurosim.project.schema.document import FINDINGS, Project
 from neurosim.project.schema.lesson import GoalTask, Page, TableTask
+from neurosim.project.schema.markbook import MOST_NAME_LETTERS
 from neurosim.teaching.exercises.blanks import Blank
 from neurosim.teaching.exercises.checking import Judgement, split_answers
 from neurosim.teaching.lessons import lesson_pages, measures, scene_editing
@@ -30,8 +31,6 @@ from neurosim.ui.state import restrictions
 from neurosim.ui.state.playback import Arrival, Playback
 from neurosim.ui.state.restrictions import Restrictions
 from neurosim.ui.state.viewpoint import Viewpoint
-
-_MOST_NAME_LETTERS = 80
 
 
 class LessonHost(Protocol):
@@ -171,7 +170,7 @@ class LessonRunner:
 
     def set_student(self, name: str) -> None:
         """Begin homework under this name, unless it is blank."""
-        name = " ".join(name.split())[:_MOST_NAME_LETTERS]
+        name = " ".join(name.split())[:MOST_NAME_LETTERS]
         if name:
             session = self._session
             session.annotate(work=replace(session.project.work, student=name))

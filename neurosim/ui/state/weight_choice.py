@@ -12,12 +12,12 @@ _MOST_LISTED = 200
 
 
 class WeightChoice(Choice):
-    """A list of weights that sets the first (`which` is 0) or the second of those plotted."""
+    """A list that chooses the weight on a plot's first axis (`axis` is 0) or on its second."""
 
-    def __init__(self, session: Session, which: int = 0) -> None:
-        super().__init__(partial(session.plot_weight, which), flat=True)
+    def __init__(self, session: Session, axis: int = 0) -> None:
+        super().__init__(partial(session.plot_weight, axis), flat=True)
         self._session = session
-        self._which = which
+        self._axis = axis
         self._listed_for: object = None
         factory.with_name_and_tip(
             self, tr("Weight"), tr("Choose a weight here, or click one on the network")
@@ -25,7 +25,7 @@ class WeightChoice(Choice):
 
     def refresh(self) -> None:
         session, architecture = self._session, self._session.snapshot.architecture
-        plotted = session.plotted_indices[self._which]
+        plotted = session.plotted_indices[self._axis]
         state = session.snapshot.compiled, session.project.notation, plotted
         if state == self._listed_for:
             return

@@ -210,7 +210,7 @@ def test_the_network_follows_the_pad_beside_it(open_window):
     assert pane(window, "network").isVisible()
     assert pad.isVisible()
     drag(pad, QPointF(90, 30), QPointF(90, 90), QPointF(90, 160))
-    assert window.session.snapshot.trace.typed is not None
+    assert window.session.snapshot.trace.typed_cells is not None
 
 
 def test_a_table_that_is_too_long_for_its_file_is_offered_shorter(open_window, tmp_path):

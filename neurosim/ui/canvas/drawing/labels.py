@@ -144,6 +144,8 @@ class LabelledDrawing(WeightDrawing, AnswerDrawing):
         if len(self.session.project.network.layers[layer].activations) > 1:
             activation = tr(ACTIVATION_NAMES[self.architecture.activation(layer, unit)])
             wordings.insert(0, f"{name} · {activation}")
+        if not spec.has_bias:
+            return self.quantity("sum", layer, unit), wordings
         bias = self.quantity("weight", layer, unit, spec.bias_row)
         if self.geometry.weight_labels or self._is_unit_highlighted(visible):
             values = self.weight_texts(bias)

@@ -216,8 +216,8 @@ class MapsDrawing(WeightDrawing):
 
     def _filter_weights(self, layer: int, weights: Array) -> Array:
         """Return a layer's part of all the weights, as (filters, channels, rows, columns)."""
-        without_biases = self.architecture.matrices(weights)[layer][:-1]
-        return self.architecture.specs[layer].to_file(without_biases)
+        spec = self.architecture.specs[layer]
+        return spec.to_file(self.architecture.matrices(weights)[layer][: spec.bias_row])
 
     def _is_drawn_twice(self, tile: HitRegion) -> bool:
         """Say whether this is a lone filter that has changed, with room for it before and after."""

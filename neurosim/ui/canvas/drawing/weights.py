@@ -64,6 +64,8 @@ class WeightDrawing(ConnectionDrawing):
 
     def draw_bias(self, places: Sequence[QPointF], q: Quantity) -> None:
         """Write a bias such as "b = 0 → 0.1" in the first free place, on two lines if need be."""
+        if not self.architecture.specs[q.layer].has_bias:
+            return
         old, *new = self.weight_texts(q)
         lines = [f"{self.formatter.bias} = {old}", *(f"→ {value}" for value in new)]
         colour = self.colours.accent if new or self.is_lit(q) else ""

@@ -161,11 +161,7 @@ def _unit_activations(session: Session, q: Quantity) -> Iterator[MenuAction]:
     """Yield an action for each activation, if this unit may differ from the rest of its layer."""
     architecture = session.snapshot.architecture
     spec = architecture.specs[q.layer]
-    if (
-        not spec.has_own_units
-        or spec.columns == 1
-        or session.snapshot.compiled.is_perceptron_or_adaline
-    ):
+    if not spec.is_dense or spec.columns == 1 or session.snapshot.compiled.is_perceptron_or_adaline:
         return
     current = architecture.activation(q.layer, q.unit)
     shares_target = q.layer == architecture.depth - 1 and architecture.head(q.unit).units > 1

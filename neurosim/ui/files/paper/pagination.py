@@ -155,7 +155,7 @@ class _Paginator:
     def _place_table(self, table: LongTable) -> None:
         page_room = self._text_area.height() / PIXELS_PER_POINT
         room = page_room - self._used / PIXELS_PER_POINT
-        for index, part in enumerate(table.stretched_to(room).split(room, page_room)):
+        for index, part in enumerate(table.fitted_to(room).split(room, page_room)):
             if index > 0:
                 self._start_page()
             self._place([table_box(part, self._text_area.width())])

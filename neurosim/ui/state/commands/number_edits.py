@@ -71,7 +71,9 @@ def nudge(session: Session, q: Quantity, amount: float) -> None:
         return
     if (column := _input_column(session, q)) is None:
         value = value_now(session, q) + amount
-        session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=q[1:4]))
+        # Nudges of one weight in a row are undone together.
+        weight = q.layer, q.unit, q.source
+        session.attempt(partial(set_weights, session, {q: round(value, 4)}, merge=weight))
     else:
         value = round(value_now(session, q) + amount, 4)
         _set_input(session, column, value, session.snapshot.trace.words)
@@ -141,7 +143,7 @@ def _input_column(session: Session, q: Quantity) -> int | None:
 
 def _data_on_screen(session: Session) -> Data:
     """Return the data, with any new words that the example on screen has brought."""
-    data, typed = session.project.data, session.snapshot.trace.typed
+    data, typed = session.project.data, session.snapshot.trace.typed_cells
     return data.with_cells(Rows(data.rows.values, typed.words)) if typed else data
 
 
@@ -218,6 +220,7 @@ def _class_code(target: Target, unit: int, text: str) -> float | None:
 
 
 def set_threshold(session: Session, value: float) -> None:
+    """Set the probability from which an answer counts as yes. It is not a neuron's threshold."""
     if session.allows("settings"):
         value = min(max(value, 0.0001), 0.9999)
         session.edit(lambda project: replace(project, threshold=value), merge="threshold")
