@@ -2,10 +2,12 @@
 
 `data.importing` guesses whatever `ImportChoices` leaves open. Where a guess would be unsafe, it
 raises `Ambiguous` with questions. Each answer is a command-line flag, such as `--decimal comma`: a
-command prints the flags, and the window shows a button for each and reads the file again.
+command prints the flags, and the window offers them as buttons or a list and reads it again.
 """
 
+import os
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 
@@ -16,7 +18,7 @@ from neurosim.language import InputError, read_whole, tr, tr_noop
 from neurosim.language.user_text import first_few
 
 # "text" is free text, such as names, which a network does not use. "words" is sentences whose
-# words are counted as inputs.
+# words are counted as inputs. "date" only labels the first column in the preview of a series.
 Kind = Literal["number", "category", "text", "words", "date"]
 Role = Literal["input", "target", "ignored"]
 
@@ -144,6 +146,7 @@ def _apply_header(choices: ImportChoices, text: str) -> ImportChoices:
     """Apply `--header`, which takes yes, no or the number of a line."""
     if re.fullmatch("[0-9]{1,9}", text.strip()):
         return choices.but(header=True, header_row=int(text))
+    # The extra choice is there only so that the error message mentions numbers.
     return choices.but(header=_one_of("--header", text, _YES_NO | {"1, 2, 3 …": True}))
 
 
@@ -281,6 +284,13 @@ def column_at(wanted: str, names: Sequence[str]) -> int:
 
 
 def _flag_as_typed(flag: str, value: str) -> str:
-    """Return a flag with its value, quoted so that Windows and Unix shells both take it."""
-    plain = all(letter.isalnum() or letter in "_.=-" for letter in value)
-    return flag + ("=" if value.startswith("-") else " ") + (value if plain else f'"{value}"')
+    """Return a flag with its value, quoted so that it can be pasted into this system's shell."""
+    if all(letter.isalnum() or letter in "_.=-" for letter in value):
+        quoted = value
+    elif os.name != "nt" and re.search(r'["$`\\!]', value):
+        # A Unix shell acts on these even between double quotes.
+        quoted = shlex.quote(value)
+    else:
+        quoted = '"' + value.replace('"', '\\"') + '"'
+    separator = "=" if value.startswith("-") else " "
+    return flag + separator + quoted

@@ -1,7 +1,11 @@
 """How cells, columns and the lines around a table are read."""
 
+import os
+import subprocess
+
 import pytest
 
+from neurosim.data.choices import ImportAnswer
 from neurosim.data.importing import FLAGS, Ambiguous, ImportChoices, read_text
 from neurosim.language import InputError
 
@@ -152,6 +156,21 @@ def test_the_categories_that_an_arff_file_lists_stay_as_written():
     text = "@relation r\n@attribute n real\n@attribute c {NA, a, A} % c\n@data\n"
     reading = read_text(text + "1,NA\n2,a\n3,A\n4,?\n{0 5}")
     assert column(reading, "c") == ["NA", "a", "A", None, "NA"]
+
+
+def test_a_comment_after_an_arff_row_is_dropped_whatever_it_holds():
+    text = "@relation r\n@attribute n real\n@attribute c {x, '5 % off'}\n@data\n"
+    reading = read_text(text + "1,x % one, two\n2,'5 % off',{0.5} % it's, c\n3,x")
+    assert column(reading, "n") == [1, 2, 3]
+    assert column(reading, "c") == ["x", "5 % off", "x"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a Unix shell")
+@pytest.mark.parametrize("name", ["sale price", "cost $US", 'size 5"', "a`b` \\", "it's"])
+def test_a_suggested_flag_can_be_pasted_into_a_shell(name):
+    typed = ImportAnswer("", "--target", name).typed
+    printed = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {typed}"], text=True)
+    assert printed.splitlines() == ["--target", name]
 
 
 def test_per_cent_is_a_share_as_in_a_spreadsheet():

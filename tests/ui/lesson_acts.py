@@ -76,7 +76,7 @@ def layer(window):
 
 
 def inputs(window):
-    return pane(window, "network").canvas.header.inputs.activation
+    return pane(window, "network").canvas.header.inputs.layer_menu
 
 
 def codes(snapshot, layer=0):

@@ -133,7 +133,7 @@ PLAYS = {
         [
             train,
             claim(lambda m: m.scores[0, ACCURACY] < 0.7),
-            lambda w: choose(layer(w).activation, "ReLU"),
+            lambda w: choose(layer(w).layer_menu, "ReLU"),
             train,
         ],
         [],

@@ -16,7 +16,7 @@ class ActivationNotation(NamedTuple):
     sentence: str = ""
     # These build the output's formula from the sum z, and the slope's from z and the output y.
     # A step and a sign have none, as they depend on conventions: see `jump_formula`. Nor has a
-    # softmax, which depends on other units.
+    # softmax, which depends on other units. The identity has no slope, since that is always 1.
     output: Callable[[Term], Term] | None = None
     slope: Callable[[Term, Term], Term] | None = None
     # Python expressions for the outputs, in terms of the sums z.
@@ -76,8 +76,13 @@ ACTIVATION_NOTATIONS = {
 
 
 def jump_formula(activation: str, conventions: Conventions, threshold: float, z: Term) -> Term:
-    """Return the formula for the output of a step or a sign, with all of its cases."""
+    """Return the formula for the output of a step or a sign, with all of its cases.
+
+    The sum z already includes the bias, so `threshold` is not the perceptron's θ. It is 0, except
+    for an ADALINE, where it lies midway between the two targets.
+    """
     low, high = ACTIVATIONS[activation].no_yes_values
+    # "pencil" rounds the sum, so that a tie on paper is a tie in a spreadsheet too.
     z = apply("pencil", z)
     if (zone := dead_zone(activation, conventions)) is not None:
         otherwise = apply("if", apply("below", z, -zone), low, 0)

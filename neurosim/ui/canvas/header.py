@@ -28,10 +28,11 @@ from neurosim.ui.widgets import factory, theme
 from neurosim.ui.widgets.fields import TextField
 from neurosim.ui.widgets.keyboard import mnemonics
 
-# The controls need at least this gap between columns to be shown, to have the output layer's name
-# on its menu, and to stand on one line.
+# The least gap between columns at which the controls are shown.
 _LEAST_GAP = 80
+# The least at which the output layer's menu has room for its name.
 _TITLED_GAP = 130
+# The least at which a layer's menu and its stepper stand on one line.
 _ONE_LINE_GAP = 290
 _ONE_LINE_GAP_OF_TWO_COLUMNS = 420
 _ONE_LINE_HEIGHT = 28
@@ -60,7 +61,7 @@ def _set_size(session: Session, layer: int, units: int) -> None:
 
 
 def insert_layer(session: Session, layer: int) -> None:
-    """Add a layer before this one. After maps or a sequence, ask for its kind."""
+    """Add a layer between `layer - 1` and `layer`. After maps or a sequence, ask for its kind."""
     dense = MenuAction(
         tr("Add a dense layer after it"), partial(structure_edits.insert_layer, index=layer)
     )
@@ -120,7 +121,7 @@ class LayerControls(QWidget):
         super().__init__(parent)
         self._session = session
         self._layer = layer
-        self.activation = factory.menu_tool(
+        self.layer_menu = factory.menu_tool(
             tr("Activation"),
             partial(context_menus.fill_layer, session, layer=layer),
             tr("Change or connect this layer"),
@@ -135,7 +136,7 @@ class LayerControls(QWidget):
         self._stepper = factory.container(
             factory.row(None, self.fewer, self.units, self.more, None, spacing=0)
         )
-        self._box = factory.row(self._stepper, self.activation, spacing=0)
+        self._box = factory.row(self._stepper, self.layer_menu, spacing=0)
         self.setLayout(self._box)
 
     def present(self, stacked: bool, named: bool = True, room: float = 0) -> None:
@@ -148,13 +149,13 @@ class LayerControls(QWidget):
         layer = self._layer
         title = session.formatter.layer_name(layer)
         if layer == INPUTS:
-            factory.relabel(self.activation, title if named else tr("Connect"))
+            factory.relabel(self.layer_menu, title if named else tr("Connect"))
         else:
             text = self._shortened(_menu_title(session, layer), room)
             if named and layer == session.snapshot.architecture.depth - 1:
                 text = f"{title} · {text}"
-            factory.relabel(self.activation, text, tr("Activation"))
-        for control in (self.activation, self.fewer, self.units, self.more):
+            factory.relabel(self.layer_menu, text, tr("Activation"))
+        for control in (self.layer_menu, self.fewer, self.units, self.more):
             control.setAccessibleDescription(title)
         self._stepper.setVisible(_is_resizable(session, layer))
         self.units.present(str(session.snapshot.architecture.output_shape(layer)[0]))
@@ -164,9 +165,9 @@ class LayerControls(QWidget):
 
     def _shortened(self, text: str, room: float) -> str:
         """Return as much of a text as fits on the menu's button, beside its arrow."""
-        metrics = self.activation.fontMetrics()
-        text_width = metrics.horizontalAdvance(self.activation.text())
-        arrow_width = self.activation.sizeHint().width() - text_width
+        metrics = self.layer_menu.fontMetrics()
+        text_width = metrics.horizontalAdvance(self.layer_menu.text())
+        arrow_width = self.layer_menu.sizeHint().width() - text_width
         width = round(room) or theme.control_px(_USUAL_MENU_WIDTH)
         return metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - arrow_width)
 
@@ -188,7 +189,11 @@ class CanvasHeader:
         self.inserters: list[QToolButton] = []
 
     def height(self, gap: float) -> int:
-        """Return the height needed over columns that are `gap` apart, or 0 if it is hidden."""
+        """Return the height needed over columns that are `gap` apart.
+
+        It is 0 if a lesson, a presentation or the kind of network has no use for the controls. If
+        they are hidden only because the gap is narrow, their strip is kept.
+        """
         is_hidden = "edit_layers" in self._session.hidden or theme.presenting
         if is_hidden or not style_of(self._session).has_layer_controls:
             return 0
@@ -235,7 +240,7 @@ class CanvasHeader:
         top = controls.y()
         if stacked:
             # It stands on the second line, where only the steppers are.
-            top += controls.activation.sizeHint().height()
+            top += controls.layer_menu.sizeHint().height()
             distance = after.center().x() - before.center().x()
             room = distance - theme.control_px(_STEPPER_WIDTH)
             x = after.center().x() - distance / 2

@@ -34,7 +34,10 @@ def read_picture(path: str) -> bytes:
 
 
 class PictureBox(QWidget):
-    """Shows a PNG, centred and no wider than the page. A damaged or huge one shows nothing."""
+    """Shows a PNG, centred, with neither side longer than the page is wide.
+
+    A damaged or huge one shows nothing.
+    """
 
     def __init__(self, png: bytes, description: str) -> None:
         super().__init__()

@@ -1,7 +1,8 @@
 """The controls that take a value: a slider, text fields, and a drop-down list.
 
-A view calls a control's `present` to show the current value. That never calls back: the callback
-given to the constructor hears only of the user's own changes.
+A view calls the `present` of a field or a list to show the current value. That never calls back:
+the callback given to the constructor hears only of the user's own changes. The slider has Qt's
+usual signals, which `setValue` also emits.
 """
 
 from collections.abc import Callable, Mapping
@@ -103,10 +104,11 @@ class TextField(QLineEdit):
         self.selectAll()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_floating_editor = not self.hasFrame()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if self.commit():
                 self.finished()
-        elif event.key() == Qt.Key.Key_Escape and (self.isModified() or not self.hasFrame()):
+        elif event.key() == Qt.Key.Key_Escape and (self.isModified() or is_floating_editor):
             self.revert()
             self.finished()
         else:
@@ -243,7 +245,7 @@ class Choice(QComboBox):
 
     def present(self, options: Mapping[Any, str], value: Any) -> None:
         """Offer these labels by key, and select the key `value`, or nothing if it is absent."""
-        if options != self.options:
+        if list(options.items()) != list(self.options.items()):
             self.options = dict(options)
             self.clear()
             self.addItems(list(options.values()))

@@ -114,7 +114,7 @@ def test_xor_with_one_hidden_unit_and_a_dragged_skip(open_window):
     paste(window, "0\t0\t0\n0\t1\t1\n1\t0\t1\n1\t1\t0")
     connect(window, -1, 1)
     for controls in pane(window, "network").canvas.header.layers[:2]:
-        choose(controls.activation, "step")
+        choose(controls.layer_menu, "step")
     paste_weights(window, "1\n1\n-1.5", "1\n1\n-2\n-0.5")
     table = pane(window, "data").table
     column = table.source.titles.index("Prediction")
@@ -168,8 +168,8 @@ def test_a_layers_menu_builds_a_residual_block_and_offers_only_what_works(open_w
     window = open_window(edits.set_hidden(catalogue.EXAMPLES["xor"].project(), [3, 3], "tanh"))
     layers = pane(window, "network").canvas.header.layers
     connect(window, 0, 1)
-    choose(layers[2].activation, "Add a normalisation after it")
-    choose(layers[1].activation, "Frozen: the layer does not learn")
+    choose(layers[2].layer_menu, "Add a normalisation after it")
+    choose(layers[1].layer_menu, "Frozen: the layer does not learn")
     from_the_menu_of(window, ("output", 0, 1), "This unit's activation", "ReLU")
     network = window.session.project.network
     assert [(k.kind, k.sources, k.learns) for k in network.layers[1:4]] == [
@@ -178,10 +178,10 @@ def test_a_layers_menu_builds_a_residual_block_and_offers_only_what_works(open_w
         ("norm", None, True),
     ]
     assert network.layers[0].activation == ("tanh", "relu", "tanh")
-    offered = entries(layers[2].activation)
+    offered = entries(layers[2].layer_menu)
     assert "Remove this layer" in offered
     assert not {"tanh", "Move it earlier", "Duplicate this layer"} & {*offered}
-    choose(layers[0].activation, "Connect to", "Output: Skip connection")
+    choose(layers[0].layer_menu, "Connect to", "Output: Skip connection")
     assert window.session.project.network.layers[-1].sources == (1, 4)
 
 

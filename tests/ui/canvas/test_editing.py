@@ -145,14 +145,14 @@ def test_a_changed_activation_shows_in_mid_step(open_window):
     choose(window.transport.step, "One unit at a time")
     for name, output in [("ReLU", "0"), ("tanh", "−0.7616"), ("sigmoid", "0.2689")]:
         press(window, "F7", "F7")
-        choose(pane(window, "network").canvas.header.layers[0].activation, name)
+        choose(pane(window, "network").canvas.header.layers[0].layer_menu, name)
         assert spot(window, "output")[1] == output
 
 
 def test_layers_come_and_go_and_undo_brings_them_back(open_window):
     window = open_window("moons")
     start, header = window.session.project, pane(window, "network").canvas.header
-    choose(header.layers[0].activation, "Remove this layer")
+    choose(header.layers[0].layer_menu, "Remove this layer")
     assert window.session.snapshot.architecture.sizes == (2, 3, 1)
     for _ in range(3):
         click(header.layers[0].fewer)

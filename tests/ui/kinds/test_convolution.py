@@ -184,9 +184,9 @@ def test_layers_are_added_and_changed_on_the_canvas(open_window):
     click(header.inserters[0])
     choose(menu := QApplication.activePopupWidget(), "Add a convolution after it")
     menu.close()
-    choose(header.layers[0].activation, "Add a pooling after it")
-    choose(header.layers[0].activation, "Padding", "1")
-    choose(header.layers[1].activation, "Keeps", "mean")
+    choose(header.layers[0].layer_menu, "Add a pooling after it")
+    choose(header.layers[0].layer_menu, "Padding", "1")
+    choose(header.layers[1].layer_menu, "Keeps", "mean")
     click(header.layers[0].more)
     specs = window.session.snapshot.architecture.specs
     assert ([spec.output_shape for spec in specs[:2]], specs[1].take) == (

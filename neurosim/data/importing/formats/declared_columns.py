@@ -21,13 +21,19 @@ from neurosim.data.importing.formats.cell_grid import (
 )
 from neurosim.language import InputError, tr
 
+# A text in single or double quotes, in which a backslash escapes the next character.
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
+# The groups are the name, the kind (or the brace that opens a list) and the rest of the line.
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)(.*)", re.IGNORECASE)
+# One value of a row, after the start or a separator. An unquoted one ends at a %.
 _VALUE = re.compile(rf"(?:^|[,\t])\s*({_QUOTED}|[^,\t%]*)")
 # A column's index and its value, in a sparse row.
 _PAIR = re.compile(rf"\s*(\d+)\s+({_QUOTED}|[^,}}]*)\s*,?")
 # A row may end with its weight, as in 7,cat,{0.5}.
 _WEIGHT = re.compile(r",?\s*(?<=[,\s])\{\s*[0-9.eE+-]+\s*\}$")
+# A comment ends a row, as in 7,cat % a note. Quoted texts are matched only to pass over them.
+_COMMENT = re.compile(rf"({_QUOTED})|\s+%(?![,\t]).*")
+# Numbers have no entry here, and None below: their cells decide what they are.
 _ARFF_KINDS: dict[str, Kind] = {"{": "category", "string": "text", "date": "text"}
 
 _ORANGE_KINDS: dict[str, Kind | None] = {
@@ -64,6 +70,8 @@ def read_arff(text: str, progress: Progress) -> CellGrid:
         for number, line in enumerate(lines[start:], start + 1):
             if not line or line[0] == "%":
                 continue
+            if "%" in line:
+                line = _COMMENT.sub(r"\1", line)
             if weight := _WEIGHT.search(line[-40:]):
                 line = line[: -len(weight[0])]
                 weighted_lines.append(number)
@@ -93,6 +101,7 @@ def _attribute(name: str, kind: str, rest: str) -> ColumnHeading:
 
 def _sparse_row(line: str, zeros: list[str], number: int) -> list[str]:
     """Return all the cells of a sparse row such as {1 4.5, 2 yes}, on line `number`."""
+    # An index past the last column adds a cell, so the caller refuses the row as too long.
     cells = {str(index): zero for index, zero in enumerate(zeros)}
     offset = 1
     while pair := _PAIR.match(line, offset):

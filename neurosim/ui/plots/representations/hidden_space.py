@@ -66,7 +66,7 @@ class HiddenSpaceView(PointsView):
                 tr("direction {n} ({share})", n=number, share=show_percent(round(share, 2)))
                 for number, share in enumerate(variance_shares, 1)
             )
-            unit_count = snapshot.architecture.sizes[layer + 1]
+            unit_count = snapshot.architecture.specs[layer].units
             text = tr("the 2 directions in which {n} units vary most", n=unit_count)
             notes.append(LegendEntry(text))
         else:
@@ -75,6 +75,7 @@ class HiddenSpaceView(PointsView):
             y_title = self.session.formatter.unit_name(layer, y_unit)
 
         self.legend.present(self.show_points(rows, points) + notes)
+        # `show_points` has kept the points in `self.points`, with huge values clipped.
         x_range, y_range = (padded(values) for values in self.points.T)
         self.set_axes(x_range, y_range, x_title, y_title)
         self.ring_current_example(points)
@@ -82,6 +83,7 @@ class HiddenSpaceView(PointsView):
 
     def _refresh_layer_choice(self) -> int:
         """Fill the list of hidden layers, and return the index of the one to plot."""
+        # The last layer, at depth − 1, is the output.
         last_hidden = self.session.snapshot.architecture.depth - 2
         layers_back = min(self._selection.layers_back, last_hidden)
         names = {
